@@ -1,0 +1,1 @@
+"""What every layer shares: input checks, parameter models, progress, threads and compilation."""
