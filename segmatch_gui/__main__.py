@@ -1,0 +1,6 @@
+"""`python -m segmatch_gui` is the `segmatch` command."""
+
+from .cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

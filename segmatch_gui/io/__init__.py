@@ -1,0 +1,5 @@
+"""Read and write images, labelings, tables and saved work, and run jobs over folders of them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

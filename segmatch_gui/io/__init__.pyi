@@ -1,0 +1,15 @@
+from .archive import read_archive as read_archive
+from .archive import write_archive as write_archive
+from .commands import command_line as command_line
+from .files import IMAGE_SUFFIXES as IMAGE_SUFFIXES
+from .files import LABEL_SUFFIXES as LABEL_SUFFIXES
+from .files import check_new as check_new
+from .files import describe_error as describe_error
+from .files import list_images as list_images
+from .files import new_file as new_file
+from .files import reading as reading
+from .images import read_image as read_image
+from .jobs import Job as Job
+from .labelings import read_labelings as read_labelings
+from .matlab import read_mat as read_mat
+from .tables import write_csv as write_csv

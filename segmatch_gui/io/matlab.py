@@ -1,0 +1,83 @@
+"""Read the arrays of a MATLAB file, of any version up to 7.3."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.io
+
+from .files import PathLike, check_byte_count, reading
+
+_MAX_NESTING = 8
+
+
+def read_mat(path: PathLike) -> dict[str, list[np.ndarray]]:
+    """The numeric arrays of each variable, with cells and structs flattened in MATLAB's order.
+
+    A struct's fields stand under their own names, such as `groundTruth.Segmentation`.
+    """
+    with reading(path) as file:
+        return mat_arrays(file)
+
+
+def mat_arrays(path: Path) -> dict[str, list[np.ndarray]]:
+    """`read_mat`, for a caller that already names the file in its errors."""
+    with path.open("rb") as file:
+        major, _ = scipy.io.matlab.matfile_version(file)
+    arrays: dict[str, list[np.ndarray]] = {}
+    for name, array in _hdf5_arrays(path) if major == 2 else _classic_arrays(path):
+        arrays.setdefault(name, []).append(array)
+    return arrays
+
+
+def _classic_arrays(path: Path) -> Iterator[tuple[str, np.ndarray]]:
+    with path.open("rb") as file:
+        for _, shape, _ in scipy.io.whosmat(file):
+            check_byte_count(shape, 8)
+        variables = scipy.io.loadmat(file)
+    for name, value in variables.items():
+        if not name.startswith("__"):
+            yield from _flatten(name, value)
+
+
+def _flatten(name: str, value: Any) -> Iterator[tuple[str, np.ndarray]]:
+    if not isinstance(value, np.ndarray):
+        return
+    if value.dtype.kind in "buif":
+        yield name, value
+    elif value.dtype.hasobject:
+        for item in value.ravel("F"):
+            if value.dtype.names is None:
+                yield from _flatten(name, item)
+            for field in value.dtype.names or ():
+                yield from _flatten(f"{name}.{field}", item[field])
+
+
+def _hdf5_arrays(path: Path) -> Iterator[tuple[str, np.ndarray]]:
+    import h5py
+
+    total_bytes = 0
+
+    def flatten(name: str, node: Any, depth: int) -> Iterator[tuple[str, np.ndarray]]:
+        nonlocal total_bytes
+        if depth > _MAX_NESTING:
+            raise ValueError(f"Its cells and structs nest more than {_MAX_NESTING} deep.")
+        if isinstance(node, h5py.Group):
+            for field in node:
+                # MATLAB's own groups start with #. It never links to other files, so such links are not followed.
+                if not field.startswith("#") and isinstance(node.get(field, getlink=True), h5py.HardLink):
+                    yield from flatten(f"{name}.{field}" if name else field, node[field], depth + 1)
+            return
+        if node.external or node.is_virtual:
+            raise ValueError(f"The data of {name} lies in another file.")
+        # Many cells can refer to one array, so it is the sum that has to stay within the limit.
+        total_bytes = check_byte_count([total_bytes + max(node.nbytes, 2**16)], 1)
+        if h5py.check_ref_dtype(node.dtype):
+            for reference in node[()].ravel():
+                yield from flatten(name, node.file[reference], depth + 1)
+        elif node.dtype.kind in "buif" and node.attrs.get("MATLAB_class") != b"char":
+            yield name, np.asarray(node[()]).T  # HDF5 lists MATLAB's axes in reverse.
+
+    with h5py.File(path, "r") as file:
+        yield from flatten("", file, 0)
