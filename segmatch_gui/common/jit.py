@@ -30,3 +30,6 @@ summing_kernel = _compiler(fastmath={"contract", "reassoc", "nsz"})
 
 borrowing_kernel = _compiler(fastmath={"contract"}, _nrt=False)
 """A kernel that allocates no array. It skips reference counts, which threads would contend for."""
+
+inline_kernel = _compiler(fastmath={"contract"}, _nrt=False, forceinline=True)
+"""A `borrowing_kernel` that is copied into its callers, for small work with many arrays as arguments."""

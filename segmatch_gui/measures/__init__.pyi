@@ -1,0 +1,13 @@
+from .bayesian import Comparison as Comparison
+from .bayesian import bayesian_similarity as bayesian_similarity
+from .bayesian import compare_affinities as compare_affinities
+from .bayesian import probabilistic_rand as probabilistic_rand
+from .overlap import Contingency as Contingency
+from .overlap import contingency as contingency
+from .regions import region_scores as region_scores
+from .similarity import Similarity as Similarity
+from .similarity import similarity_score as similarity_score
+from .structure import joint_structure as joint_structure
+from .structure import label_agreement as label_agreement
+from .structure import smi as smi
+from .structure import structure_entropy as structure_entropy
