@@ -1,0 +1,10 @@
+from .explanation import Explanation as Explanation
+from .forcing import force_merge as force_merge
+from .forcing import merge_cost as merge_cost
+from .greedy import anneal as anneal
+from .greedy import greedy_merge as greedy_merge
+from .greedy import merge_rounds as merge_rounds
+from .history import History as History
+from .history import Stage as Stage
+from .parameters import MergeParameters as MergeParameters
+from .pipeline import segment as segment

@@ -1,0 +1,66 @@
+"""Grow a history, stage by stage and round by round."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..affinity.model import Affinity
+from ..common.labels import check_same_shape, checked_labels
+from ..common.numbering import number_segments
+from ..measures.similarity import Similarity
+from .history import History, Stage
+
+
+class Recorder:
+    """Appends to buffers, so that each `history` on the way is a view that later merges leave alone."""
+
+    def __init__(self, shape: tuple[int, ...], init: ArrayLike | History | None) -> None:
+        past = init if isinstance(init, History) else _unstarted(shape, init)
+        check_same_shape(shape, past.shape, "The affinity and the starting labeling")
+        self.history = past
+        self._buffers = {}
+        for name in ("pairs", "sizes", "entropies"):
+            recorded = getattr(past, name)
+            self._buffers[name] = np.empty((len(past) + past.segment_count() - 1, 2), recorded.dtype)
+            self._buffers[name][: len(past)] = recorded
+
+    def ids(self) -> np.ndarray | None:
+        """The current labeling, or None while it is single pixels."""
+        return self.history.ids_at(-1) if len(self.history) else self.history.initial
+
+    def begin_stage(self, affinity: Affinity, similarity: Similarity, forced: bool = False) -> None:
+        self._layout = affinity.neighbourhood
+        stage = Stage(len(self.history), affinity.sigma, affinity.radius, similarity, forced)
+        # A stage that made no merge has left nothing to describe.
+        earlier = (past for past in self.history.stages if past.start < stage.start)
+        self.history = replace(self.history, stages=(*earlier, stage))
+
+    def add(self, merges: np.ndarray, changes: np.ndarray) -> None:
+        """Append the `Merges` of a round."""
+        now, rows = self.history.similarity_at(-1), slice(len(self.history), len(self.history) + len(merges))
+        self._buffers["pairs"][rows] = self._layout.pixel_of(merges[:, :2]) + 1
+        self._buffers["sizes"][rows] = merges[:, 2:]
+        entropies = np.cumsum(changes, axis=0, out=self._buffers["entropies"][rows])
+        entropies /= -math.prod(self.history.shape)
+        entropies += (now.entropy_b, now.joint_entropy)
+        if self.history.segment_count() - len(merges) == 1:  # known exactly, and S is then 0 or 1
+            entropies[-1] = (0, now.entropy_a)
+        self.history = replace(self.history, **{name: b[: rows.stop] for name, b in self._buffers.items()})
+
+    def finish(self) -> History:
+        """The history, without the buffers' unused room."""
+        for name in list(self._buffers):
+            self.history = replace(
+                self.history, **{name: self._buffers.pop(name)[: len(self.history)].copy()}
+            )
+        return self.history
+
+
+def _unstarted(shape: tuple[int, ...], labels: ArrayLike | None) -> History:
+    ids = None
+    if labels is not None:
+        numbers, firsts = number_segments(checked_labels(labels, "The starting labeling"))
+        shape, ids = numbers.shape, (firsts + 1)[numbers]
+    return History(shape, ids, np.empty((0, 2), np.int32), np.empty((0, 2), np.int32), np.empty((0, 2)), ())
