@@ -1,0 +1,1 @@
+"""The Qt dock: one module or folder a tab, and the parts they share."""

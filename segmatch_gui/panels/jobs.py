@@ -1,0 +1,173 @@
+"""Work off the main thread: the newest request wins, and a stale answer is never shown."""
+
+import inspect
+import logging
+import threading
+import time
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from qtpy.QtCore import QObject, Qt, Signal
+
+from ..common.progress import Cancelled, Progress
+
+Work = Callable[[Progress], Any]
+"""Computes an answer, or yields several, from values captured beforehand. It touches no widget or layer."""
+
+GRACE_SECONDS = 0.25
+EXPECTED_ERRORS = (ValueError, OSError, MemoryError)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to compute, and what to do on the main thread with the outcome."""
+
+    work: Work
+    show: Callable[[Any], object]
+    title: str = ""
+    """Stands beside the progress bar. A job without one runs unseen."""
+    layers: Sequence[object] = ()
+    """Deleting any of these stops the job."""
+    follow: bool = False
+    """For a moving hand: a quick first answer is shown even if a newer request waits behind it."""
+    failed: Callable[[str], object] | None = None
+    ended: Callable[[], object] | None = None
+    """Called last, after success, failure or cancellation, unless a newer request took over."""
+
+
+class Job:
+    """The state that a request's thread shares with the main thread."""
+
+    def __init__(self) -> None:
+        self.share = 0.0
+        self.started = time.monotonic()
+        self.expires = float("inf")
+        self.answered = False
+        self.paused = False
+        self.taken = threading.Event()
+
+    @property
+    def cancelled(self) -> bool:
+        return time.monotonic() >= self.expires
+
+    def progress(self, share: float) -> None:
+        self.share = share
+        while self.paused and not self.cancelled:
+            time.sleep(0.02)
+        if self.cancelled:
+            raise Cancelled
+
+
+def describe(error: BaseException) -> str:
+    """An error as a message for the user. One that points to a fault of ours is also logged."""
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this. Try a region, or a smaller D."
+    if isinstance(error, EXPECTED_ERRORS):
+        return str(error)
+    logging.getLogger(__name__).error("A job failed", exc_info=error)
+    return f"Unexpected {type(error).__name__}: {error}"
+
+
+class Jobs(QObject):
+    """Runs one request at a time for each key, and keeps only the newest one waiting."""
+
+    changed = Signal()
+    failed = Signal(str)
+    _answered = Signal(object, object)
+    _finished = Signal(object, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._running: dict[Hashable, tuple[Request, Job]] = {}
+        self._waiting: dict[Hashable, Request] = {}
+        self._answered.connect(self._show, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
+        self._finished.connect(self._finish, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
+
+    def submit(self, key: Hashable, request: Request) -> None:
+        """Start `request`, in place of whatever runs or waits under `key`."""
+        if key in self._running:
+            job = self._running[key][1]
+            grace = GRACE_SECONDS if request.follow and not job.answered else 0
+            job.expires = min(job.expires, job.started + grace)
+            self._waiting[key] = request
+            return
+        job = Job()
+        self._running[key] = request, job
+        threading.Thread(target=self._work, args=(key, request.work, job), daemon=True).start()
+        self.changed.emit()
+
+    def cancel(self, key: Hashable) -> None:
+        """Stop what runs or waits under `key`. Nothing more of it is shown."""
+        self._waiting.pop(key, None)
+        if key in self._running:
+            self._running[key][1].expires = 0
+            self.changed.emit()
+
+    def cancel_where(self, condition: Callable[[Request], bool]) -> None:
+        """Stop every job whose newest request meets `condition`."""
+        for key, (request, job) in list(self._running.items()):
+            if condition(self._waiting.get(key, request)):
+                self.cancel(key)
+            elif condition(request):
+                job.expires = 0
+
+    def pause(self, key: Hashable, paused: bool) -> None:
+        """Hold the job under `key` at its next progress report, or let it go on."""
+        if key in self._running:
+            self._running[key][1].paused = paused
+
+    def busy(self, key: Hashable | None = None) -> bool:
+        """Whether an answer may still come under `key`; without a key, whether any thread is at work."""
+        if key is None:
+            return bool(self._running)
+        return key in self._waiting or (key in self._running and not self._running[key][1].cancelled)
+
+    def titled(self) -> list[tuple[str, Job]]:
+        """The jobs that the user should know about, oldest first."""
+        running = self._running.items()
+        return [(request.title, job) for key, (request, job) in running if request.title and self.busy(key)]
+
+    def _work(self, key: Hashable, work: Work, job: Job) -> None:
+        message = ""
+        try:
+            outcome = work(job.progress)
+            for answer in outcome if inspect.isgenerator(outcome) else [outcome]:
+                job.taken.clear()
+                self._answered.emit(key, answer)
+                # Waiting for each answer to be shown keeps a fast job from flooding the event loop.
+                while not job.taken.wait(0.05):
+                    job.progress(job.share)
+                job.progress(job.share)
+        except Cancelled:
+            pass
+        except Exception as error:
+            message = "" if job.cancelled else describe(error)
+        with suppress(RuntimeError):  # Qt has shut down
+            self._finished.emit(key, message)
+
+    def _show(self, key: Hashable, answer: object) -> None:
+        request, job = self._running[key]
+        wanted, job.answered = not job.cancelled, True
+        if key in self._waiting:
+            job.expires = 0
+        try:
+            if wanted:
+                request.show(answer)
+        except EXPECTED_ERRORS as error:
+            job.expires = 0
+            (request.failed or self.failed.emit)(describe(error))
+        finally:
+            job.taken.set()
+
+    def _finish(self, key: Hashable, message: str) -> None:
+        request, job = self._running.pop(key)
+        if key in self._waiting:
+            self.submit(key, self._waiting.pop(key))
+            return
+        if message and not job.cancelled:
+            (request.failed or self.failed.emit)(message)
+        if request.ended:
+            request.ended()
+        self.changed.emit()

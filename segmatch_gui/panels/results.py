@@ -1,0 +1,197 @@
+"""Result layers: a rerun updates its own layer, and never one that the user has changed."""
+
+import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from napari.components import ViewerModel
+from napari.layers import Layer
+from qtpy.QtCore import QObject, Signal
+
+from .pixels import Pixels
+
+Kind = Literal["image", "labels", "points", "shapes", "vectors"]
+
+MARK = "segmatch"
+"""The key in a layer's metadata whose value is "result" or "decoration"."""
+
+
+def is_decoration(layer: Layer) -> bool:
+    """Whether the layer only illustrates something, and so is no input to anything."""
+    return layer.metadata.get(MARK) == "decoration"
+
+
+def is_input(layer: Layer) -> bool:
+    """Whether the layer is the user's own, or a result that they kept."""
+    return MARK not in layer.metadata
+
+
+@contextmanager
+def selection_kept(viewer: ViewerModel) -> Iterator[None]:
+    """Undo napari's habit of selecting each new layer, which would also put the user's brush down."""
+    selection = viewer.layers.selection
+    before = list(selection)
+    yield
+    remaining = [layer for layer in before if layer in viewer.layers]
+    if remaining and set(remaining) != set(selection):
+        selection.clear()
+        selection.update(remaining)
+
+
+@dataclass
+class _Slot:
+    layer: Layer
+    kind: Kind
+    matrix: np.ndarray | None
+    written: Any
+    """What the layer held when it was last written: any difference is the user's work."""
+
+
+class Results(QObject):
+    """The layers that the dock has made, one for each role and source layer."""
+
+    changed = Signal(object)
+
+    def __init__(self, viewer: ViewerModel) -> None:
+        super().__init__()
+        self._viewer = viewer
+        self._slots: dict[tuple[str, Layer | None], _Slot] = {}
+        self.is_adding = False
+
+    def show(
+        self,
+        role: str,
+        source: Pixels | None,
+        data: Any,
+        kind: Kind = "labels",
+        *,
+        decoration: bool = False,
+        **options: Any,
+    ) -> Layer:
+        """Put `data` in the layer "<source> <role>", which is made if need be.
+
+        Parameters
+        ----------
+        source
+            The block that `data` lies on, and whose shape or coordinates it has. None for no block.
+        data
+            It is kept, so do not change it afterwards.
+        decoration
+            Whether the layer only illustrates something. Layer pickers and Compare then pass it over.
+        **options
+            Arguments of `viewer.add_<kind>`. They apply when the layer is made, so that the user's own
+            choice of opacity or colour map stays; set what must change on the layer returned.
+        """
+        if source is not None:
+            data = _laid_over(source, data, kind)
+        key = role, source.layer if source else None
+        slot = self._slots.get(key)
+        if slot and _is_edited(slot) and not is_decoration(slot.layer):
+            self.release(slot.layer, "edited")
+        elif slot and not _fits(slot, source, data, kind):
+            self._viewer.layers.remove(slot.layer)
+        if key not in self._slots:
+            options = {"name": f"{source.name} {role}" if source else role, **options}
+            options |= source.placement() if source else {}
+            options["metadata"] = {MARK: "decoration" if decoration else "result"}
+            layer = self.add(Layer.create(copy.deepcopy(data), options, kind))
+            self._slots[key] = _Slot(layer, kind, source.matrix() if source else None, data)
+        else:
+            _update(self._slots[key], source, data, options)
+        layer = self._slots[key].layer
+        self.changed.emit(layer)
+        return layer
+
+    def add(self, layer: Layer) -> Layer:
+        """Add a layer to the viewer, leaving the selection and the chosen image as they are."""
+        self.is_adding = True
+        try:
+            with selection_kept(self._viewer):
+                return self._viewer.add_layer(layer)
+        finally:
+            self.is_adding = False
+
+    def layer(self, role: str, source: Pixels | None) -> Layer | None:
+        """The layer that `show` last wrote for this role and source, if it is still there."""
+        slot = self._slots.get((role, source.layer if source else None))
+        return slot.layer if slot else None
+
+    def layers(self, role: str) -> list[Layer]:
+        """The layers of a role, for every source."""
+        return [slot.layer for key, slot in self._slots.items() if key[0] == role]
+
+    def is_edited(self, layer: Layer) -> bool:
+        """Whether the user has changed a result layer since it was written."""
+        return any(slot.layer is layer and _is_edited(slot) for slot in self._slots.values())
+
+    def remove(self, role: str) -> None:
+        """Take away the layers of a role, but for any that the user has changed."""
+        for layer in self.layers(role):
+            if self.is_edited(layer) and not is_decoration(layer):
+                self.release(layer, "edited")
+            else:
+                with selection_kept(self._viewer):
+                    self._viewer.layers.remove(layer)
+
+    def keep(self, layer: Layer, note: str = "kept") -> Layer:
+        """A copy of a result, which reruns leave alone."""
+        data, state, kind = layer.as_layer_data_tuple()
+        state |= {"name": f"{layer.name} ({note})", "metadata": {}}
+        return self.add(Layer.create(copy.deepcopy(data), state, kind))
+
+    def release(self, layer: Layer, note: str) -> None:
+        """Hand a result layer over to the user."""
+        self.forget(layer)
+        layer.metadata.pop(MARK, None)
+        layer.name = f"{layer.name} ({note})"
+
+    def forget(self, layer: Layer) -> None:
+        """Drop every reference to a layer that has gone. Results that came from it stay in the viewer."""
+        self._slots = {
+            key: slot for key, slot in self._slots.items() if slot.layer is not layer and key[1] is not layer
+        }
+
+
+def _laid_over(source: Pixels, data: Any, kind: Kind) -> Any:
+    if kind in ("image", "labels"):
+        return source.expand(data)
+    return [source.embed(shape) for shape in data] if kind == "shapes" else source.embed(data)
+
+
+def _is_edited(slot: _Slot) -> bool:
+    if slot.kind == "shapes":
+        now = slot.layer.data
+        return len(now) != len(slot.written) or not all(map(_same_vertices, now, slot.written))
+    return slot.kind in ("labels", "points") and not np.array_equal(slot.layer.data, slot.written)
+
+
+def _same_vertices(now: np.ndarray, written: np.ndarray) -> bool:
+    # napari stores float32, and turns two corners of a rectangle into four.
+    return all(np.allclose(bound(now, 0), bound(written, 0), atol=1e-2) for bound in (np.min, np.max))
+
+
+def _fits(slot: _Slot, source: Pixels | None, data: Any, kind: Kind) -> bool:
+    if kind != slot.kind or (source is not None and len(source.layer_axes) != slot.layer.ndim):
+        return False
+    return kind not in ("image", "labels") or data.ndim == slot.written.ndim
+
+
+def _update(slot: _Slot, source: Pixels | None, data: Any, options: dict[str, Any]) -> None:
+    layer, slot.written = slot.layer, data
+    is_grid = slot.kind in ("image", "labels")
+    if is_grid and (layer.data.shape, layer.data.dtype) == (data.shape, data.dtype):
+        # Writing in place spares napari from working out the extent of the scene again.
+        layer.data[...] = data
+        layer.refresh(extent=False, thumbnail=False)
+    elif slot.kind == "shapes":
+        layer.data = []
+        layer.add(data, shape_type=options.get("shape_type", "rectangle"))
+    else:
+        layer.data = data.copy()
+    if source is not None and not np.array_equal(slot.matrix, source.matrix()):  # type: ignore[arg-type]
+        slot.matrix = source.matrix()
+        for name, value in source.placement().items():
+            setattr(layer, name, value)

@@ -1,0 +1,66 @@
+"""The line at the foot of the dock: the last message, or the running job with Cancel."""
+
+import time
+
+from qtpy.QtCore import Qt, QTimer
+from qtpy.QtWidgets import QHBoxLayout, QProgressBar, QWidget
+
+from .jobs import Jobs
+from .widgets import Button, Text
+
+QUIET_SECONDS = 0.2  # a shorter job shows no bar, which would only flicker
+
+
+class StatusLine(QWidget):
+    """Shows plain text. `message` is the last thing said, and `is_error` whether it was a complaint."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__()
+        self._jobs = jobs
+        self.message, self.is_error = "", False
+        self.label = Text()
+        self.label.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        self.bar = QProgressBar()
+        self.bar.setTextVisible(False)
+        self.bar.setFixedSize(90, 10)
+        self.cancel_button = Button("Cancel", "Stop the running work.", self.cancel)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(2, 0, 2, 0)
+        layout.addWidget(self.label, 1)
+        layout.addWidget(self.bar, 0, Qt.AlignmentFlag.AlignVCenter)
+        layout.addWidget(self.cancel_button)
+        self._timer = QTimer(self)
+        self._timer.setInterval(100)
+        self._timer.timeout.connect(self._update)
+        jobs.changed.connect(self._update)
+        jobs.failed.connect(self.complain)
+        self._update()
+
+    def say(self, message: str, is_error: bool = False) -> None:
+        """Show `message` until the next one."""
+        if is_error != self.is_error:
+            self.label.setStyleSheet("color: #e5484d" if is_error else "")
+        self.message, self.is_error = message, is_error
+        self._update()
+
+    def complain(self, message: str) -> None:
+        """Show what went wrong."""
+        self.say(message, is_error=True)
+
+    def cancel(self) -> None:
+        """Stop every job that shows progress."""
+        self._jobs.cancel_where(lambda request: bool(request.title))
+        self.say("Cancelled.")
+
+    def _update(self) -> None:
+        jobs = self._jobs.titled()
+        if not jobs:
+            self._timer.stop()
+        elif not self._timer.isActive():
+            self._timer.start()
+        slow = bool(jobs) and time.monotonic() - jobs[0][1].started > QUIET_SECONDS
+        self.bar.setVisible(slow)
+        self.cancel_button.setVisible(slow)
+        self.label.setText(f"{jobs[0][0]}…" if slow and not self.is_error else self.message)
+        if slow:
+            self.bar.setValue(round(100 * jobs[0][1].share))
