@@ -1,6 +1,11 @@
 from .archive import read_archive as read_archive
 from .archive import write_archive as write_archive
 from .commands import command_line as command_line
+from .export import LABEL_EXPORT_SUFFIXES as LABEL_EXPORT_SUFFIXES
+from .export import MOVIE_SUFFIXES as MOVIE_SUFFIXES
+from .export import write_image as write_image
+from .export import write_labels as write_labels
+from .export import write_movie as write_movie
 from .files import IMAGE_SUFFIXES as IMAGE_SUFFIXES
 from .files import LABEL_SUFFIXES as LABEL_SUFFIXES
 from .files import check_new as check_new
@@ -11,5 +16,14 @@ from .files import reading as reading
 from .images import read_image as read_image
 from .jobs import Job as Job
 from .labelings import read_labelings as read_labelings
+from .layers import read_contents as read_contents
+from .layers import read_layers as read_layers
 from .matlab import read_mat as read_mat
+from .points import read_boxes as read_boxes
+from .points import read_points as read_points
 from .tables import write_csv as write_csv
+from .work import WORK_STATE_KEY as WORK_STATE_KEY
+from .work import WORK_SUFFIX as WORK_SUFFIX
+from .work import Work as Work
+from .work import load_work as load_work
+from .work import save_work as save_work

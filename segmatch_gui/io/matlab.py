@@ -65,7 +65,7 @@ def _hdf5_arrays(path: Path) -> Iterator[tuple[str, np.ndarray]]:
             raise ValueError(f"Its cells and structs nest more than {_MAX_NESTING} deep.")
         if isinstance(node, h5py.Group):
             for field in node:
-                # MATLAB's own groups start with #. It never links to other files, so such links are not followed.
+                # MATLAB's own groups start with #. Links to other files are not followed.
                 if not field.startswith("#") and isinstance(node.get(field, getlink=True), h5py.HardLink):
                     yield from flatten(f"{name}.{field}" if name else field, node[field], depth + 1)
             return

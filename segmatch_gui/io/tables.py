@@ -30,3 +30,8 @@ def _inert(cell: object) -> object:
         return cell
     text = str(cell)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text[:1] in ("\t", "\r") else text
+
+
+def original_text(cell: str) -> str:
+    """A cell without the apostrophe that `write_csv` may have put before it."""
+    return cell[1:] if _inert(cell[1:]) == cell else cell

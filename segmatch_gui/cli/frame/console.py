@@ -3,6 +3,7 @@
 import json
 import math
 import sys
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import PurePath
@@ -12,6 +13,8 @@ from tqdm import tqdm
 
 from ...common.progress import Progress
 
+_LOG_SECONDS = 5
+
 
 def warn(message: str) -> None:
     """Report a problem in one line, above any progress bar."""
@@ -20,12 +23,18 @@ def warn(message: str) -> None:
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
-    """A `progress` callback that draws a bar once the work has taken a second."""
+    """A `progress` callback that draws a bar on a terminal, and elsewhere logs a line now and then."""
     layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
-    # A log file cannot redraw a line, so it gets few of them.
-    interval = 0.1 if sys.stderr.isatty() else 5
-    with tqdm(total=1, desc=title, bar_format=layout, delay=1, mininterval=interval, leave=False) as bar:
-        yield lambda done: bar.update(min(done, 1) - bar.n)
+    logged = time.monotonic()
+
+    def log(done: float) -> None:
+        nonlocal logged
+        if time.monotonic() - logged > _LOG_SECONDS:
+            logged = time.monotonic()
+            print(f"{title} {done:.0%}", file=sys.stderr)
+
+    with tqdm(total=1, desc=title, bar_format=layout, leave=False, disable=None) as bar:
+        yield log if bar.disable else lambda done: bar.update(min(done, 1) - bar.n)
 
 
 def print_json(value: Any) -> None:

@@ -1,0 +1,149 @@
+"""Read a text table as people and spreadsheets save it."""
+
+import csv
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from .files import check_byte_count
+
+_DELIMITERS = ("\t", ";", ",", "|", " ")  # In a tie the earlier wins: a comma may be a decimal mark.
+_SAMPLED_LINES = 200
+_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
+_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+_SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table's data rows, by their line numbers, under its header."""
+
+    header: list[str]  # each name as `plain_name` gives it; empty if the table has no header
+    rows: dict[int, list[str]]
+    width: int
+
+    def find(self, names: Collection[str]) -> int | None:
+        """The column that has one of these names, if there is one."""
+        columns = [column for column, name in enumerate(self.header) if name in names]
+        if len(columns) > 1:
+            one, other = (f"{column + 1} ({self.header[column]})" for column in columns[:2])
+            raise ValueError(f"Columns {one} and {other} mean the same. Remove or rename one.")
+        return columns[0] if columns else None
+
+    def texts(self, column: int) -> list[str]:
+        """A column's cells, with an empty one where a row ends early."""
+        return [row[column] if column < len(row) else "" for row in self.rows.values()]
+
+    def holds_numbers(self, column: int) -> bool:
+        """Whether any cell of a column is a number."""
+        return any(map(_NUMBER.fullmatch, self.texts(column)))
+
+    def numbers(self, columns: Sequence[int]) -> np.ndarray:
+        """The columns as finite floats, (rows, columns). The decimal mark is a point or a comma."""
+        cells = [cell.replace("−", "-") for column in columns for cell in self.texts(column)]
+
+        def problem(index: int, cause: str) -> ValueError:
+            column, row = divmod(index, len(self.rows))
+            return ValueError(
+                f"Line {list(self.rows)[row]}, column {columns[column] + 1}: {cells[index]!r} {cause}"
+            )
+
+        for index, cell in enumerate(cells):
+            if not _NUMBER.fullmatch(cell):
+                raise problem(index, "is not a plain number.")
+        commas = [index for index, cell in enumerate(cells) if "," in cell]
+        if commas and (
+            any("." in cell for cell in cells) or all(_MAYBE_THOUSANDS.fullmatch(cells[i]) for i in commas)
+        ):
+            raise problem(commas[0], "may have a decimal comma or a thousands mark. Use decimal points only.")
+        values = np.array([cell.replace(",", ".") for cell in cells], float)
+        if np.isinf(values).any():
+            raise problem(int(np.isinf(values).argmax()), "is too large.")
+        return np.ascontiguousarray(values.reshape(len(columns), -1).T)
+
+
+def plain_name(cell: str) -> str:
+    """A column's name without case, spacing or unit.
+
+    >>> plain_name(" X min (px)")
+    'xmin'
+    """
+    return re.sub(r"[(\[].*|[\W_]", "", cell.casefold())
+
+
+def read_sheet(path: Path, known_names: Collection[str]) -> Sheet:
+    """Read a table, passing over empty rows, `#` comments and any title above the header.
+
+    The header is the first row with two of the `known_names`, else the last row above the first number.
+    """
+    check_byte_count([path.stat().st_size], 32)  # A cell takes about 32 times its length as a string.
+    try:
+        lines = path.read_text("utf-8-sig").split("\n")
+    except UnicodeDecodeError:
+        raise ValueError('The file is not UTF-8 text. Save it as "CSV UTF-8".') from None
+    sample = lines[:_SAMPLED_LINES]
+    delimiter = max(_DELIMITERS, key=lambda mark: _row_count(sample, mark))
+    rows = _split(lines, delimiter)
+
+    def is_header(row: list[str]) -> bool:
+        return sum(plain_name(cell) in known_names for cell in row) > 1
+
+    numbered = [line for line, row in rows.items() if not row[0].startswith("#") and _has_number(row)]
+    above = [line for line in rows if line <= (numbered[:_SAMPLED_LINES] or [0])[-1]]
+    header_line = next((line for line in above if is_header(rows[line])), 0)
+    if not header_line and numbered:
+        header_line = max((line for line in above if line < numbered[0]), default=0)
+    header = rows.get(header_line, [])
+    rows = {
+        line: row
+        for line, row in rows.items()
+        if line > header_line and row != header and not (row[0].startswith("#") and _is_comment(row))
+    }
+    if not numbered or not rows:
+        raise ValueError("The table has no rows of numbers.")
+    if len(header) < 2 or (header[0].startswith("#") and not is_header(header)):
+        header = []
+    return _checked(Sheet(list(map(plain_name, header)), rows, len(header) or len(next(iter(rows.values())))))
+
+
+def _row_count(lines: list[str], delimiter: str) -> int:
+    """How many lines this delimiter splits into cells, with a number among them."""
+    count = sum(len(row) > 1 and _has_number(row) for row in _split(lines, delimiter).values())
+    return min(count, 1) if delimiter == " " else count  # Spaces also stand in titles and after commas.
+
+
+def _has_number(row: list[str]) -> bool:
+    return any(map(_NUMBER.fullmatch, row))
+
+
+def _is_comment(row: list[str]) -> bool:
+    """Whether a row that starts with # is a remark, and not the data of a name such as `#1.png`."""
+    return row[0] == "#" or row[0][1] in " #" or not _has_number(row) or _has_number([row[0][1:]])
+
+
+def _split(lines: list[str], delimiter: str) -> dict[int, list[str]]:
+    """The rows that are not empty, by line number, without the empty cells at their ends."""
+    rows = {}
+    reader = csv.reader(
+        map(str.strip, lines) if delimiter == " " else lines, delimiter=delimiter, skipinitialspace=True
+    )
+    for row in reader:
+        cells = [cell.strip() for cell in row]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows[reader.line_num] = cells
+    return rows
+
+
+def _checked(sheet: Sheet) -> Sheet:
+    for line, row in sheet.rows.items():
+        if len(row) > sheet.width:
+            raise ValueError(f"Line {line} has {len(row)} cells, and the table has {sheet.width} columns.")
+    line, last = next(reversed(sheet.rows.items()))
+    if any(cell.casefold().rstrip(":") in _SUMMARIES for cell in last):
+        raise ValueError(f"Line {line} looks like a summary of the rows above it. Remove it.")
+    return sheet
