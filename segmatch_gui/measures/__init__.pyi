@@ -2,9 +2,16 @@ from .bayesian import Comparison as Comparison
 from .bayesian import bayesian_similarity as bayesian_similarity
 from .bayesian import compare_affinities as compare_affinities
 from .bayesian import probabilistic_rand as probabilistic_rand
+from .boundaries import BoundaryScores as BoundaryScores
+from .boundaries import boundary_scores as boundary_scores
+from .ceiling import boundary_ceiling as boundary_ceiling
+from .ceiling import region_ceiling as region_ceiling
 from .overlap import Contingency as Contingency
 from .overlap import contingency as contingency
+from .regions import RegionScores as RegionScores
+from .regions import SegmentationErrors as SegmentationErrors
 from .regions import region_scores as region_scores
+from .regions import segmentation_errors as segmentation_errors
 from .similarity import Similarity as Similarity
 from .similarity import similarity_score as similarity_score
 from .structure import joint_structure as joint_structure

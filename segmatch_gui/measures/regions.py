@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..common.labels import check_same_shape, checked_labels
 from ..common.progress import Progress, report
 from ..common.threads import thread_map
-from .overlap import contingency
+from .overlap import Contingency, contingency
 from .structure import smi
 
 References = Iterable[ArrayLike] | np.ndarray
@@ -101,17 +101,22 @@ def checked_references(labels: ArrayLike, refs: References) -> tuple[np.ndarray,
     return labels, checked
 
 
+def best_overlaps(table: Contingency) -> tuple[np.ndarray, np.ndarray]:
+    """The greatest intersection over union of each of A's segments, and of each of B's."""
+    overlaps = table.counts / (table.sizes_a[table.rows] + table.sizes_b[table.columns] - table.counts)
+    of_a, of_b = np.zeros(len(table.sizes_a)), np.zeros(len(table.sizes_b))
+    np.maximum.at(of_a, table.rows, overlaps)
+    np.maximum.at(of_b, table.columns, overlaps)
+    return of_a, of_b
+
+
 def _scores(labels: np.ndarray, ref: np.ndarray, ignore: int | None) -> tuple[float, float, float, float]:
     table, similarity = contingency(labels, ref, ignore), smi(labels, ref, ignore=ignore)
     cells, segments, regions = (part.astype(float) for part in (table.counts, table.sizes_a, table.sizes_b))
     total = cells.sum()
-    best_overlaps = np.zeros(len(regions))
-    np.maximum.at(
-        best_overlaps, table.columns, cells / (segments[table.rows] + regions[table.columns] - cells)
-    )
     disputed_pairs = np.square(segments).sum() + np.square(regions).sum() - 2 * np.square(cells).sum()
     return (
-        (best_overlaps * regions).sum() / total,
+        (best_overlaps(table)[1] * regions).sum() / total,
         1 - disputed_pairs / max(total * (total - 1), 1),
         max(similarity.joint_entropy - similarity.mutual_information, 0) / np.log(2),
         similarity.score,

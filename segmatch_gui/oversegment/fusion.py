@@ -14,12 +14,13 @@ import numpy as np
 
 from ..common.jit import borrowing_kernel, kernel
 from ..common.progress import Progress, portion, report
+from .colours import bands
 from .hierarchy import Hierarchy
-from .picture import bands
+from .pieces import find_root
 
 # Pairs wait in buckets of cost, not in a heap, which keeps the time linear.
 _BUCKETS_PER_OCTAVE = 8
-_BUCKET_COUNT = 48 * _BUCKETS_PER_OCTAVE
+_BUCKET_COUNT = 48 * _BUCKETS_PER_OCTAVE  # once for pairs with a fragment, then again for the rest
 _VISITS_PER_REPORT = 2**17
 
 
@@ -30,12 +31,22 @@ class _Fusion(NamedTuple):
     heads: np.ndarray  # the first pair of each bucket, or -1
     joins: np.ndarray
     floor: float
+    smallest: float
 
 
 def fuse(
-    regions: np.ndarray, count: int, colours: np.ndarray, evenness: float, progress: Progress | None = None
+    regions: np.ndarray,
+    count: int,
+    colours: np.ndarray,
+    evenness: float,
+    *,
+    smallest: float = 0,
+    progress: Progress | None = None,
 ) -> Hierarchy:
-    """The hierarchy over (H, W) int32 `regions`, numbered 0 to `count` - 1, with (H, W, 3) `colours`."""
+    """The hierarchy over (H, W) int32 `regions`, numbered 0 to `count` - 1, with (H, W, 3) `colours`.
+
+    Fragments, of an area below `smallest`, all join before any two larger regions do.
+    """
     sums, recent = np.zeros((count, 4)), np.full((count, 4), -1, np.int32)
     found = []
     for rows in bands(regions.shape):
@@ -45,9 +56,10 @@ def fuse(
         sums,
         np.arange(count, dtype=np.int32),
         np.concatenate(found),
-        np.full(_BUCKET_COUNT, -1, np.int32),
+        np.full(2 * _BUCKET_COUNT, -1, np.int32),
         np.empty((count - 1, 2), np.int32),
         float(evenness) ** 2,
+        float(smallest),
     )
     for start in range(0, len(fusion.pairs), _VISITS_PER_REPORT):
         _enqueue(fusion, start, min(start + _VISITS_PER_REPORT, len(fusion.pairs)))
@@ -57,15 +69,6 @@ def fuse(
         bucket, done = _join_some(fusion, bucket, done)
         report(joining, done / (count - 1))
     return Hierarchy(regions, fusion.joins)
-
-
-@borrowing_kernel
-def find_root(parents: np.ndarray, node: int) -> int:
-    """The root of `node` in a union-find forest, halving the path on the way."""
-    while parents[node] != node:
-        parents[node] = parents[parents[node]]
-        node = parents[node]
-    return node
 
 
 @kernel
@@ -98,7 +101,8 @@ def _bucket(fusion: _Fusion, first: int, second: int) -> int:
     for channel in range(3):
         spread += (sums[first, channel] * b - sums[second, channel] * a) ** 2
     cost = spread / (a * b * (a + b)) + fusion.floor * a * b / (a + b)
-    return min(int(np.log2(np.float32(1 + cost)) * _BUCKETS_PER_OCTAVE), _BUCKET_COUNT - 1)
+    bucket = min(int(np.log2(np.float32(1 + cost)) * _BUCKETS_PER_OCTAVE), _BUCKET_COUNT - 1)
+    return bucket if min(a, b) < fusion.smallest else bucket + _BUCKET_COUNT
 
 
 @borrowing_kernel

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..common.jit import kernel
 from ..common.progress import Progress, report
+from .colours import bands
 from .parameters import OversegmentParameters
-from .picture import bands
 
 
 @dataclass(frozen=True)

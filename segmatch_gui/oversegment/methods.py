@@ -11,7 +11,13 @@ if TYPE_CHECKING:
     from ..common.progress import Progress
 
 _FUNCTIONS = {
-    "watershed": ("watershed", "watershed"),
+    "watershed": ("watershed", "segment"),
+    "slic": ("libraries", "slic"),
+    "felzenszwalb": ("libraries", "felzenszwalb"),
+    "quickshift": ("libraries", "quickshift"),
+    "meanshift": ("libraries", "mean_shift"),
+    "ncut": ("cuts", "normalized_cuts"),
+    "multiscale-ncut": ("cuts", "multiscale_cuts"),
 }
 
 
@@ -46,11 +52,18 @@ def oversegment(
     >>> oversegment([[0, 0, 0, 0, 9, 9, 9, 9]], n_segments=2)
     array([[1, 1, 1, 1, 2, 2, 2, 2]], dtype=int32)
     """
+    from ..common.progress import portion
+    from .interrupt import interruptible
     from .parameters import OversegmentParameters
 
     settings = OversegmentParameters(method=method, n_segments=n_segments)
-    from .picture import Picture
 
-    module, name = _FUNCTIONS[settings.method]
-    function = getattr(import_module(f".{module}", __package__), name)
-    return function(Picture.of(image, value_range, channels), settings.n_segments, progress)
+    def run(progress: "Progress | None") -> "np.ndarray":
+        from .colours import colours_of
+
+        module, name = _FUNCTIONS[settings.method]
+        function = getattr(import_module(f".{module}", __package__), name)
+        colours = colours_of(image, value_range, channels, portion(progress, 0, 0.1))
+        return function(colours, settings.n_segments, portion(progress, 0.1, 1))
+
+    return interruptible(run, progress)
