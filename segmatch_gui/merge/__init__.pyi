@@ -7,4 +7,7 @@ from .greedy import merge_rounds as merge_rounds
 from .history import History as History
 from .history import Stage as Stage
 from .parameters import MergeParameters as MergeParameters
+from .pipeline import DetailHierarchy as DetailHierarchy
+from .pipeline import SegmentParameters as SegmentParameters
 from .pipeline import segment as segment
+from .pipeline import segment_hierarchy as segment_hierarchy

@@ -1,0 +1,5 @@
+"""The best segmentation: learnt affinities between small regions, merged greedily at every detail."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

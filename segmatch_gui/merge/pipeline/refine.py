@@ -1,0 +1,104 @@
+"""Carry regions from the working grid to the image's own pixels, and clear away the slivers."""
+
+import numpy as np
+
+from ...common.jit import kernel
+from ...common.progress import Progress, portion, report
+from ...common.threads import thread_map
+from ...oversegment.colours import bands
+from ...oversegment.pieces import components, find_root
+from .borders import adjacent_pairs, distinct_pairs
+from .hierarchy import DetailHierarchy
+from .trees import Tree
+
+_NOISE = 4.0  # squared colour differences under this hardly sway a vote
+_SLIVER = 12  # in pixels of the working grid
+
+
+def refine(
+    rough: DetailHierarchy, working: np.ndarray, colours: np.ndarray, progress: Progress | None = None
+) -> DetailHierarchy:
+    """The hierarchy of the `working` image on the grid of `colours`, with every segment connected."""
+    regions = np.empty(colours.shape[:2], np.int32)
+    thread_map(
+        lambda rows: _vote(rough.regions, working, colours, rows.start, regions[rows]),
+        bands(regions.shape),
+        portion(progress, 0, 0.5),
+    )
+    pieces, count = components(regions, portion(progress, 0.5, 0.75))
+    areas, origins, pairs = _survey(pieces, count, regions, portion(progress, 0.75, 0.9))
+
+    # A sliver joins the neighbour that is nearest to it in the hierarchy, and takes that one's place there.
+    largest = np.zeros(origins.max() + 1)
+    np.maximum.at(largest, origins, areas)
+    sliver = (areas < largest[origins]) | (areas < _SLIVER * regions.size / rough.regions.size)
+    sliver[areas.argmax()] = False
+    loose = pairs[sliver[pairs].any(axis=1)]
+    order = np.argsort(rough.tree.height_between(*origins[loose.T]), kind="stable")
+    owners = (np.cumsum(~sliver, dtype=np.int32) - 1)[_absorb(sliver, loose[order])]
+    thread_map(
+        lambda rows: np.take(owners, pieces[rows], out=regions[rows]),
+        bands(regions.shape),
+        portion(progress, 0.9, 1),
+    )
+    pairs, origins = distinct_pairs(*owners[pairs.T])[0], origins[~sliver]
+    return DetailHierarchy(
+        regions, Tree.spanning(len(origins), pairs, rough.tree.height_between(*origins[pairs.T]))
+    )
+
+
+def _survey(
+    pieces: np.ndarray, count: int, regions: np.ndarray, progress: Progress | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each piece's area and the region that it is part of, and the pairs of pieces that touch."""
+    areas, origins, pairs = np.zeros(count, np.int64), np.empty(count, np.int32), []
+    for rows in bands(pieces.shape):
+        np.add.at(areas, pieces[rows].ravel(), 1)
+        origins[pieces[rows]] = regions[rows]
+        pairs.append(adjacent_pairs(pieces[rows.start : rows.stop + 1]))
+        report(progress, rows.stop / len(pieces))
+    return areas, origins, np.concatenate(pairs)
+
+
+@kernel
+def _vote(rough: np.ndarray, working: np.ndarray, colours: np.ndarray, top: int, out: np.ndarray) -> None:
+    """Give each pixel the region that the nearby working pixels of like colour vote for."""
+    height, width = rough.shape
+    votes = np.zeros(rough.max() + 1, np.float32)
+    for row in range(len(out)):
+        y = (top + row + 0.5) * height / colours.shape[0]
+        rows = range(max(int(y) - 1, 0), min(int(y) + 2, height))
+        for column in range(out.shape[1]):
+            x = (column + 0.5) * width / colours.shape[1]
+            columns = range(max(int(x) - 1, 0), min(int(x) + 2, width))
+            winner, disputed = rough[int(y), int(x)], False
+            for i in rows:
+                for j in columns:
+                    disputed |= rough[i, j] != winner
+            if disputed:
+                for i in rows:
+                    for j in columns:
+                        unlikeness = _NOISE
+                        for channel in range(3):
+                            unlikeness += (colours[top + row, column, channel] - working[i, j, channel]) ** 2
+                        votes[rough[i, j]] += 1 / (unlikeness * (2 + (i + 0.5 - y) ** 2 + (j + 0.5 - x) ** 2))
+                        winner = rough[i, j] if votes[rough[i, j]] > votes[winner] else winner
+                for i in rows:
+                    for j in columns:
+                        votes[rough[i, j]] = 0
+            out[row, column] = winner
+
+
+@kernel
+def _absorb(sliver: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """The piece that each one ends up in, when the pairs join in turn unless that would unite two kept."""
+    parents = np.arange(len(sliver), dtype=np.int32)
+    for index in range(len(pairs)):
+        first, second = find_root(parents, pairs[index, 0]), find_root(parents, pairs[index, 1])
+        if sliver[first]:
+            parents[first] = second
+        elif sliver[second]:
+            parents[second] = first
+    for piece in range(len(parents)):
+        parents[piece] = find_root(parents, piece)
+    return parents
