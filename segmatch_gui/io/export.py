@@ -1,6 +1,6 @@
 """Write labelings, pictures and movies."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from .files import TIFF_SUFFIXES, PathLike, new_file
 from .images import LABELS_MARK
 from .seg import write_seg
 
-LABEL_EXPORT_SUFFIXES = (*TIFF_SUFFIXES, ".png", ".seg", ".mat")
+LABEL_EXPORT_SUFFIXES = (*TIFF_SUFFIXES, ".png", ".seg", ".mat", ".npy")
 MOVIE_SUFFIXES = (".gif", ".mp4")
 
 _GIF_TICKS_A_SECOND = 100
@@ -24,7 +24,7 @@ def write_labels(
 ) -> None:
     """Write a labeling in the format of the path's suffix, so that `read_labelings` gives it back.
 
-    TIFF holds any 2D or 3D labels. PNG holds 2D labels of 0 to 65,535. `.seg` is 2D and renumbers the
+    TIFF and `.npy` hold any labels. PNG holds 2D labels of 0 to 65,535. `.seg` is 2D and renumbers the
     labels. `.mat` holds a list of labelings too, as the `segs` of the BSDS benchmark.
     """
     suffix = checked_suffix(path, LABEL_EXPORT_SUFFIXES)
@@ -39,7 +39,7 @@ def write_labels(
         if suffix == ".mat":
             _write_mat(draft, labelings)
         else:
-            {".png": _write_png, ".seg": write_seg}.get(suffix, _write_tiff)(draft, first)
+            _WRITERS.get(suffix, _write_tiff)(draft, first)
 
 
 def checked_suffix(path: PathLike, allowed: Sequence[str]) -> str:
@@ -75,6 +75,13 @@ def _write_mat(path: Path, labelings: list[np.ndarray]) -> None:
     for index, labels in enumerate(labelings):
         cell[0, index] = labels
     scipy.io.savemat(path, {"segs": cell}, do_compression=True)
+
+
+_WRITERS: dict[str, Callable[[Path, np.ndarray], None]] = {
+    ".png": _write_png,
+    ".seg": write_seg,
+    ".npy": np.save,
+}
 
 
 def write_image(path: PathLike, picture: ArrayLike, *, overwrite: bool = False) -> None:

@@ -27,6 +27,11 @@ class Content(NamedTuple):
     data: np.ndarray
     colour: bool = False
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of its pixels, without the colour axis."""
+        return self.data.shape[:-1] if self.colour else self.data.shape
+
 
 def read_contents(path: PathLike, kind: Kind | None = None) -> list[Content]:
     """The picture or the labelings in a file. `kind` says which an image file holds, else it is judged.
@@ -75,14 +80,17 @@ def _holds_labels(decoded: Decoded) -> bool:
 
     A photograph's edges are soft and noisy, so many of their pixels differ from all four neighbours.
     """
-    if decoded.marked:
+    # As in napari, integers wider than any camera's are labels.
+    if decoded.marked or (
+        decoded.pixels.dtype.kind in "iu" and decoded.pixels.itemsize >= 4 and not decoded.colour
+    ):
         return True
     pixels = decoded.pixels if decoded.colour else decoded.pixels[..., None]
     if pixels.dtype.kind == "f" and (pixels != np.rint(pixels)).any():
         return False
     plane = pixels if pixels.ndim == 3 else pixels[len(pixels) // 2]
     if min(plane.shape[:2]) < 3:
-        return decoded.indices is not None or (plane.dtype.kind in "iu" and plane.itemsize >= 4)
+        return decoded.indices is not None
     step = max(1, plane.shape[0] * plane.shape[1] // _SAMPLED_PIXELS)
     centres = plane[1:-1:step, 1:-1]
     neighbours = plane[:-2:step, 1:-1], plane[2::step, 1:-1], plane[1:-1:step, :-2], plane[1:-1:step, 2:]

@@ -2,10 +2,18 @@
 
 from .console import print_json, print_table, progress_bar, warn
 from .folder_jobs import FolderResults, add_job_options, run_folder_job
-from .options import add_json_option, add_options, add_overwrite_option, from_options, given_options
+from .options import (
+    add_image_options,
+    add_json_option,
+    add_options,
+    add_overwrite_option,
+    from_options,
+    given_options,
+)
 
 __all__ = [
     "FolderResults",
+    "add_image_options",
     "add_job_options",
     "add_json_option",
     "add_options",

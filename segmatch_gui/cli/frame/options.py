@@ -12,13 +12,14 @@ Model = TypeVar("Model", bound=Parameters)
 
 
 def add_options(
-    parser: argparse.ArgumentParser,
+    parser: argparse.ArgumentParser | argparse._ArgumentGroup,
     model: type[Parameters],
     title: str | None = None,
     skip: Collection[str] = (),
-) -> None:
-    """Add an option for each field of `model` and of the models nested in it, under the heading `title`."""
-    group = parser.add_argument_group(title or "settings")
+) -> argparse._ArgumentGroup:
+    """Add an option for each field of `model` and of the models nested in it, and return their group."""
+    is_parser = isinstance(parser, argparse.ArgumentParser)
+    group: Any = parser.add_argument_group(title or "settings") if is_parser else parser
     for name, field, default in _fields(model()):
         if name not in skip:
             shown = " ".join(map(str, default)) if isinstance(default, tuple) else default
@@ -27,6 +28,7 @@ def add_options(
             group.add_argument(
                 option_name(name), default=argparse.SUPPRESS, help=str(text).replace("%", "%%"), **options
             )
+    return group
 
 
 def from_options(arguments: argparse.Namespace, model: type[Model] | Model) -> Model:
@@ -44,6 +46,23 @@ def from_options(arguments: argparse.Namespace, model: type[Model] | Model) -> M
 def given_options(arguments: argparse.Namespace, model: type[Parameters]) -> list[str]:
     """The options of `model` that stand on the command line."""
     return [option_name(name) for name, _, _ in _fields(model()) if hasattr(arguments, name)]
+
+
+def add_image_options(parser: argparse.ArgumentParser) -> None:
+    """Add `--as` (read as `kind`) and `--value-range`."""
+    parser.add_argument(
+        "--as",
+        dest="kind",
+        choices=["image", "labels"],
+        help="what the PNG, TIFF and other lossless files hold (default: judged from their pixels)",
+    )
+    parser.add_argument(
+        "--value-range",
+        nargs=2,
+        type=float,
+        metavar=("LOW", "HIGH"),
+        help="the values that count as 0 and 255 (default: those for 8 bits, else each image's extremes)",
+    )
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:
