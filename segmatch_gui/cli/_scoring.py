@@ -40,7 +40,9 @@ class Method:
         if self.name == "merge":
             return [self.affinity.replace(sigma=sigma).sigma for sigma in settings or _SIGMAS]
         if self.name != "best":
-            return [OversegmentParameters(n_segments=count).n_segments for count in settings or _COUNTS]
+            return [
+                OversegmentParameters().replace(n_segments=count).n_segments for count in settings or _COUNTS
+            ]
         if not all(0 <= detail <= 1 for detail in settings):
             raise ValueError(f"A detail runs from 0 to 1; got {settings}.")
         return settings or _DETAILS

@@ -5,6 +5,7 @@ has the same value as on the pixels, from a graph that is many times smaller.
 """
 
 from functools import partial
+from typing import cast
 
 import cv2
 import numpy as np
@@ -21,7 +22,8 @@ from .watershed import basin_hierarchy, squared_gradient
 _RADIUS = 3
 _COLOUR_SIGMA = 8
 _CONTOUR_SIGMA = 12
-_LEAST_AFFINITY = 0.01  # without it, any speck of a colour of its own is the cheapest cut
+_PLAIN_SHARE = 0.1
+LEAST_AFFINITY = 0.01  # without it, any speck of a colour of its own is the cheapest cut
 _NODES_A_SEGMENT = 6
 _FEWEST_NODES = 1500
 
@@ -56,13 +58,16 @@ def _affinity(colours: np.ndarray) -> Affinity:
     disc = Disc(colours.shape[:2], _RADIUS)
     colour = feature_cue(disc, np.moveaxis(colours, -1, 0), _COLOUR_SIGMA)
     contour = feature_cue(disc, np.sqrt(squared_gradient(colours))[None], _CONTOUR_SIGMA)
-    return Affinity(disc, (Term(features=(colour,), barriers=(contour,)),))
+    # Pixels on a contour are cut off from both sides; the share of plain colour ties them to their own.
+    return Affinity(
+        disc, (Term((colour,), (contour,), share=1 - _PLAIN_SHARE), Term((colour,), share=_PLAIN_SHARE))
+    )
 
 
 def summed_affinities(affinity: Affinity, nodes: np.ndarray, count: int) -> sparse.csr_array:
     """The symmetric (count, count) sums of the affinities between the pixels of each two `nodes`."""
     total, inner = sparse.csr_array((count, count)), np.bincount(nodes.ravel(), minlength=count) / 2
-    for offset, plane in zip(affinity.neighbourhood.offsets, affinity.planes(), strict=True):
+    for offset, plane in zip(cast(Disc, affinity.neighbourhood).offsets, affinity.planes(), strict=True):
         here, there = (
             tuple(
                 slice(max(-step, 0), side - max(step, 0))
@@ -70,7 +75,7 @@ def summed_affinities(affinity: Affinity, nodes: np.ndarray, count: int) -> spar
             )
             for steps in (offset, -offset)
         )
-        first, second, weights = nodes[here], nodes[there], plane[here] + _LEAST_AFFINITY
+        first, second, weights = nodes[here], nodes[there], plane[here] + LEAST_AFFINITY
         apart = first != second
         inner += np.bincount(first.ravel(), (weights * ~apart).ravel(), count)
         total += sparse.csr_array((weights[apart], (first[apart], second[apart])), total.shape)

@@ -54,5 +54,5 @@ def _mean_shift(colours: np.ndarray, area: float, _: Progress | None) -> np.ndar
 
 slic = Steering(_slic, evenness=20)
 felzenszwalb = Steering(_felzenszwalb, evenness=0)
-quickshift = Steering(_quickshift, evenness=6, pixels=2**15)
+quickshift = Steering(_quickshift, evenness=6, most_area=200)
 mean_shift = Steering(_mean_shift, evenness=0, searches=False)

@@ -56,7 +56,7 @@ def oversegment(
     from .interrupt import interruptible
     from .parameters import OversegmentParameters
 
-    settings = OversegmentParameters(method=method, n_segments=n_segments)
+    settings = OversegmentParameters().replace(method=method, n_segments=n_segments)
 
     def run(progress: "Progress | None") -> "np.ndarray":
         from .colours import colours_of

@@ -17,7 +17,8 @@ from .pieces import components
 FRAGMENT_SHARE = 1 / 12
 """Pieces below this share of the mean segment's area are fragments, and join a neighbour."""
 
-_FEWEST_PIXELS_A_SEGMENT = 16
+_FEWEST_PIXELS, _MOST_PIXELS = 2**15, 2**18  # what an image may be shrunk to
+_LEAST_AREA = 16  # ... unless its segments would get smaller than this
 _MOST_TRIES = 5
 _FEWEST, _AIM, _MOST = 0.9, 1.15, 1.6  # a method's own count, over the one asked for
 _COLOUR_PER_PIXEL = np.float32(6)  # on enlarging, the colour difference that weighs like one small pixel
@@ -31,13 +32,14 @@ class Steering:
     """Labels (h, w, 3) colours with segments of roughly a given area, connected or not."""
     evenness: float
     """That of the region fusion, which joins fragments and any segments beyond the count."""
-    pixels: int = 2**18
-    """A larger image is shrunk to this, unless its segments would get too small."""
+    most_area: int = _MOST_PIXELS
+    """For a method whose time grows with the segments' area: the image is shrunk towards this one."""
     searches: bool = True
     """Whether to try other areas until the method's own count is close."""
 
     def __call__(self, colours: np.ndarray, n_segments: int, progress: Progress | None) -> np.ndarray:
-        small = _shrunk(colours, max(self.pixels, _FEWEST_PIXELS_A_SEGMENT * n_segments))
+        pixels = min(max(self.most_area * n_segments, _FEWEST_PIXELS), _MOST_PIXELS)
+        small = _shrunk(colours, max(pixels, _LEAST_AREA * n_segments))
         if n_segments == 1 or (small == small[0, 0]).all():
             return np.ones(colours.shape[:2], np.int32)
         share = 0.6 if small is not colours else 0.95
@@ -62,7 +64,7 @@ class Steering:
         for attempt in range(_MOST_TRIES):
             labels = self.split(colours, area, None)
             sizes = np.bincount(components(labels)[0].ravel())
-            ratio = max(np.count_nonzero(sizes >= FRAGMENT_SHARE * wanted_area), 0.5) / n_segments
+            ratio = max(float(np.sum(sizes >= FRAGMENT_SHARE * wanted_area)), 0.5) / n_segments
             if _FEWEST <= ratio <= _MOST:
                 return labels
             slope = math.log(tries[-1][1] / ratio) / math.log(area / tries[-1][0]) if tries else 0.8

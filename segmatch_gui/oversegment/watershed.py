@@ -1,5 +1,7 @@
 """The watershed of the colour gradient, with its basins fused into a hierarchy of scales."""
 
+import math
+
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,10 +13,13 @@ from ..common.threads import thread_map
 from .colours import bands, colours_of
 from .fusion import fuse
 from .hierarchy import Hierarchy
-from .parameters import scale_counts
+from .parameters import MAX_SEGMENTS, scale_counts
 from .pieces import basins
 
 EVENNESS = 12.0
+MOST_UNTILED_PIXELS = 2**19
+TILE_SIDE = 384
+_LEAST_TILED_AREA = 32  # the mean area of the regions that tiles hand on
 _MARGIN = 2  # rows that the blur and the gradient reach
 
 
@@ -65,10 +70,61 @@ def segment(colours: np.ndarray, n_segments: int, progress: Progress | None) -> 
 
 def basin_hierarchy(colours: np.ndarray, progress: Progress | None = None) -> Hierarchy:
     """`watershed_hierarchy` of (H, W, 3) colours."""
-    regions, count = basins(
-        squared_gradient(colours, portion(progress, 0, 0.15)), portion(progress, 0.15, 0.35)
-    )
-    return fuse(regions, count, colours, EVENNESS, progress=portion(progress, 0.35, 1))
+    relief = squared_gradient(colours, portion(progress, 0, 0.1))
+    if relief.size <= MOST_UNTILED_PIXELS:
+        regions, count = basins(relief, portion(progress, 0.1, 0.3))
+        return fuse(regions, count, colours, EVENNESS, progress=portion(progress, 0.3, 1))
+    regions, count = _fused_in_tiles(relief, colours, portion(progress, 0.1, 0.8))
+    return fuse(regions, count, colours, EVENNESS, progress=portion(progress, 0.8, 1))
+
+
+def _fused_in_tiles(
+    relief: np.ndarray, colours: np.ndarray, progress: Progress | None
+) -> tuple[np.ndarray, int]:
+    """Make the joins that every cut has in tiles, which fit the cache and can share the cores."""
+    height = min(len(relief), TILE_SIDE)
+    width = TILE_SIDE**2 // height
+    tiles = [
+        np.s_[top : top + height, left : left + width]
+        for top in range(0, relief.shape[0], height)
+        for left in range(0, relief.shape[1], width)
+    ]
+    regions = np.empty(relief.shape, np.int32)
+    area = max(relief.size / MAX_SEGMENTS, _LEAST_TILED_AREA)
+
+    def fill(tile: tuple[slice, slice]) -> int:
+        hierarchy = fuse(*basins(relief[tile].copy()), colours[tile].copy(), EVENNESS)
+        count = min(math.ceil(relief[tile].size / area), hierarchy.finest_count)
+        regions[tile] = hierarchy.cut(count)
+        return count
+
+    total = 0
+    for tile, count in zip(tiles, thread_map(fill, tiles, progress), strict=True):
+        regions[tile] += total - 1
+        total += count
+    if len(seams := _flat_seams(relief, regions, height, width)):
+        from scipy import sparse
+
+        links = sparse.coo_array((np.ones(len(seams)), seams.T), (total, total))
+        total, joined = sparse.csgraph.connected_components(links, directed=False)
+        thread_map(
+            lambda rows: np.copyto(regions[rows], joined[regions[rows]]),
+            bands(relief.shape),
+            portion(progress, 1, 1),
+        )
+    return regions, total
+
+
+def _flat_seams(relief: np.ndarray, regions: np.ndarray, height: int, width: int) -> np.ndarray:
+    """(n, 2): the regions that meet where a tile's border crosses a perfectly flat area."""
+    pairs = []
+    for before, after in (
+        (np.s_[height - 1 : -1 : height], np.s_[height::height]),
+        (np.s_[:, width - 1 : -1 : width], np.s_[:, width::width]),
+    ):
+        flat = (relief[before] == 0) & (relief[after] == 0)
+        pairs.append(np.column_stack([regions[before][flat], regions[after][flat]]))
+    return np.concatenate(pairs)
 
 
 def squared_gradient(colours: np.ndarray, progress: Progress | None = None) -> np.ndarray:
