@@ -93,9 +93,7 @@ def main() -> None:
     print(f"\nAnother cut of a watershed hierarchy: {seconds(lambda: hierarchy.cut(COUNT)) * 1e3:.2f} ms\n")
 
     images = [sm.read_image(case.source) for case in cases[::10]]
-    print(
-        f"| method | {COUNT} segments | least and most of the count asked for, 20 to 3,000 |\n| --- | --- | --- |"
-    )
+    print(f"| method | {COUNT} segments | count given over count asked, 20 to 3,000 |\n| --- | --- | --- |")
     for method, title in METHODS.items():
         shares = [
             sm.oversegment(each, method, n).max() / n for each in images for n in (20, 100, COUNT, 3000)

@@ -1,24 +1,26 @@
 """The work that `segmatch evaluate` does for each image, here or on a cluster."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from .. import merge
 from ..affinity import image_affinity
 from ..affinity.parameters import AffinityParameters
 from ..common.labels import check_same_shape
 from ..io import read_image, read_labelings
 from ..io.bsds import Case, read_result
 from ..measures.dataset import ImageScores, score_image, summarize
-from ..merge import anneal
 from ..merge.parameters import MergeParameters
-from ..oversegment import OversegmentParameters, oversegment
+from ..merge.pipeline.parameters import SegmentParameters
+from ..oversegment import OversegmentParameters, oversegment, watershed_hierarchy
 
-_DETAILS = [step / 10 for step in range(11)]
-_SIGMAS = [5, 10, 20, 40]
+_DETAILS = [step / 20 for step in range(21)]
+_SIGMAS = [8, 15, 30, 60]
 _COUNTS = [3, 6, 12, 25, 50]
 
 
@@ -32,41 +34,40 @@ class Method:
 
     @property
     def setting_name(self) -> str:
-        return {"best": "detail", "merge": "sigma"}.get(self.name, "n_segments")
+        return {"segment": "detail", "merge": "sigma"}.get(self.name, "n_segments")
 
     def checked_settings(self, given: Sequence[float] | None) -> list[float]:
         """The settings to try, in rising order."""
         settings = sorted(set(given or []))
         if self.name == "merge":
             return [self.affinity.replace(sigma=sigma).sigma for sigma in settings or _SIGMAS]
-        if self.name != "best":
+        if self.name != "segment":
             return [
                 OversegmentParameters().replace(n_segments=count).n_segments for count in settings or _COUNTS
             ]
-        if not all(0 <= detail <= 1 for detail in settings):
-            raise ValueError(f"A detail runs from 0 to 1; got {settings}.")
-        return settings or _DETAILS
+        return [SegmentParameters(detail=detail).detail for detail in settings or _DETAILS]
 
-    def segment(self, image: np.ndarray, setting: float) -> np.ndarray:
-        if self.name == "best":
-            from ..merge import segment
-
-            return segment(image, detail=setting)
-        if self.name == "merge":
-            affinity = image_affinity(image, **dict(self.affinity.replace(sigma=setting)))
-            return anneal([affinity.with_sigma(sigma) for sigma in self.annealing.sigmas(setting)]).labels
-        return oversegment(image, self.name, int(setting))
+    def segmenter(self, image: np.ndarray) -> Callable[[Any], np.ndarray]:
+        """Do the work that all settings share, and return what gives the labels at one."""
+        if self.name == "segment":
+            return merge.segment_hierarchy(image).cut
+        if self.name == "watershed":
+            return watershed_hierarchy(image).cut
+        if self.name != "merge":
+            return partial(oversegment, image, self.name)
+        affinity = image_affinity(image, **dict(self.affinity))
+        return lambda last: merge.anneal([*map(affinity.with_sigma, self.annealing.sigmas(last))]).labels
 
 
 def score_method(case: Case, method: Method, settings: Sequence[float]) -> dict[str, Any]:
-    """Segment an image afresh at each setting, and time and score the results."""
-    image, seconds = read_image(case.source), []
+    """Segment an image at each setting, and score the results. Each one's time includes the shared work."""
+    segmenter, shared = _timed(method.segmenter, read_image(case.source))
+    seconds = []
 
     def levels() -> Iterator[np.ndarray]:
         for setting in settings:
-            start = time.perf_counter()
-            labels = method.segment(image, setting)
-            seconds.append(time.perf_counter() - start)
+            labels, own = _timed(segmenter, setting)
+            seconds.append(shared + own)
             yield labels
 
     return {**_scored(case, settings, levels()), "seconds": seconds}
@@ -98,3 +99,8 @@ def _scored(case: Case, settings: Sequence[float], levels: Iterable[np.ndarray])
         return labels
 
     return {"settings": list(settings), "scores": list(score_image(map(checked, levels), refs))}
+
+
+def _timed(function: Callable[[Any], Any], argument: Any) -> tuple[Any, float]:
+    start = time.perf_counter()
+    return function(argument), time.perf_counter() - start

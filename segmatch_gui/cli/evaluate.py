@@ -47,8 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
         "--method",
-        choices=["best", "merge", *METHODS],
-        help="best is the default pipeline; merge is plain greedy merging (default: best)",
+        choices=["segment", "merge", *METHODS],
+        help="segment is the best pipeline, and merge is greedy merging (default: segment)",
     )
     source.add_argument(
         "--results", type=Path, metavar="FOLDER", help="label images, or .mat files of segs or ucm2, by name"
@@ -58,7 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=float,
         nargs="+",
         metavar="X",
-        help="what to try: details for best, σ for merge, else segment counts (default: a wide range)",
+        help="what to try: details for segment, σ for merge, else segment counts (default: a wide range)",
     )
     parser.add_argument(
         "--thresholds", type=int, metavar="N", help=f"cuts of a ucm2 (default: {_THRESHOLDS})"
@@ -141,7 +141,7 @@ def _job(arguments: argparse.Namespace) -> tuple[Callable[[Any], Any], str]:
     if arguments.results:
         return partial(score_result, thresholds=arguments.thresholds or _THRESHOLDS), "level"
     method = Method(
-        arguments.method or "best",
+        arguments.method or "segment",
         from_options(arguments, AffinityParameters),
         from_options(arguments, MergeParameters),
     )

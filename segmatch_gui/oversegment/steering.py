@@ -19,6 +19,7 @@ FRAGMENT_SHARE = 1 / 12
 
 _FEWEST_PIXELS, _MOST_PIXELS = 2**15, 2**18  # what an image may be shrunk to
 _LEAST_AREA = 16  # ... unless its segments would get smaller than this
+_ROUNDING = 1e-3  # shrinking a flat image moves its colour by less
 _MOST_TRIES = 5
 _FEWEST, _AIM, _MOST = 0.9, 1.15, 1.6  # a method's own count, over the one asked for
 _COLOUR_PER_PIXEL = np.float32(6)  # on enlarging, the colour difference that weighs like one small pixel
@@ -40,7 +41,7 @@ class Steering:
     def __call__(self, colours: np.ndarray, n_segments: int, progress: Progress | None) -> np.ndarray:
         pixels = min(max(self.most_area * n_segments, _FEWEST_PIXELS), _MOST_PIXELS)
         small = _shrunk(colours, max(pixels, _LEAST_AREA * n_segments))
-        if n_segments == 1 or (small == small[0, 0]).all():
+        if n_segments == 1 or np.abs(small - small[0, 0]).max() < _ROUNDING:
             return np.ones(colours.shape[:2], np.int32)
         share = 0.6 if small is not colours else 0.95
         labels = self._search(small, min(n_segments, small.size // 3), portion(progress, 0, share - 0.05))

@@ -80,6 +80,7 @@ def test_official_outputs_are_reproduced(data, evaluate, kind):
 @pytest.mark.parametrize(
     ("options", "segment"),
     [
+        (["--settings", 0.7], lambda image: sm.segment(image, detail=0.7)),
         (["--method", "slic", "--settings", 4], lambda image: sm.oversegment(image, "slic", 4)),
         (
             ["--method", "merge", "--settings", 4, "--radius", 2],

@@ -76,6 +76,11 @@ def test_a_flat_image_is_one_segment(method, value):
 
 
 @every_method
+def test_a_large_flat_image_is_one_segment(method):
+    assert (sm.oversegment(np.full((701, 803, 3), (200, 31, 90), np.uint8), method) == 1).all()
+
+
+@every_method
 def test_a_noiseless_drawing_keeps_its_edge(method):
     disc = np.hypot(*np.ogrid[-30:30, -40:40]) < 20
     for n_segments in (12, 200):
