@@ -11,6 +11,7 @@ from .io import read_image as read_image
 from .io import read_labelings as read_labelings
 from .measures import Similarity as Similarity
 from .measures import bayesian_similarity as bayesian_similarity
+from .measures import boundary_scores as boundary_scores
 from .measures import joint_structure as joint_structure
 from .measures import probabilistic_rand as probabilistic_rand
 from .measures import region_scores as region_scores

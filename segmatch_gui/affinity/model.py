@@ -13,7 +13,7 @@ from ..common.numbering import number_segments
 from ..common.progress import Progress
 from .neighbourhood import Disc, Neighbourhood, positive
 from .sums import neighbour_sums
-from .weights import Fan, Field, Run, step_range, weigh_fan, weigh_run
+from .weights import Field, Run, pairs_around, step_range, weigh_all
 
 _EXACT_IN_FLOAT32 = 2**24
 _ALL_OR_NOTHING = 1e-3  # a σ at which whole numbers that differ have affinity 0
@@ -88,11 +88,11 @@ class Affinity:
             raise ValueError(f"The pixel {tuple(index)} lies outside the shape {self.shape}.")
         graph = self.neighbourhood.graph
         slot = int(self.neighbourhood.slot_of(np.asarray(np.ravel_multi_index(tuple(index), self.shape))))
-        step_indices = np.arange(*step_range(graph, slot), dtype=np.int32)
-        weights = np.ones(len(step_indices) + 1, np.float32)
+        steps = graph.steps[slice(*step_range(graph, slot))]
+        weights = np.ones(len(steps) + 1, np.float32)
         scratch = np.empty((2, len(weights)), np.float32)
-        weigh_fan(self.field, Fan(slot, graph.steps, step_indices), weights[1:], scratch)
-        pixels = self.neighbourhood.pixel_of(np.append(slot, slot + graph.steps[step_indices]))
+        weigh_all(self.field, pairs_around(graph, slot), weights[1:], scratch)
+        pixels = self.neighbourhood.pixel_of(np.append(slot, slot + steps))
         return np.unravel_index(pixels[pixels >= 0], self.shape), weights[pixels >= 0]
 
     def planes(self) -> np.ndarray:
@@ -108,7 +108,7 @@ class Affinity:
         scratch = np.empty((2, disc.slot_count), np.float32)
         for k, row in enumerate(table):
             run = Run(disc.margin, int(disc.graph.steps[2 * k]), 2 * k)
-            weigh_run(self.field, run, row[disc.margin : -disc.margin], scratch)
+            weigh_all(self.field, run, row[disc.margin : -disc.margin], scratch)
         return table
 
     @cached_property

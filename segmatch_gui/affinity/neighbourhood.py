@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,7 +48,8 @@ class Neighbourhood(ABC):
     def pixels(self, slots: np.ndarray) -> np.ndarray:
         """A view of the last axis of `slots`, without the padding and in the pixels' shape."""
         padded = slots[..., self.margin : -self.margin].reshape(*slots.shape[:-1], *self._padded_shape)
-        return padded[(..., *map(slice, self.shape))]
+        inside: tuple[Any, ...] = (..., *map(slice, self.shape))
+        return padded[inside]
 
     def spread(self, values: np.ndarray, dtype: type, empty: float = 0) -> np.ndarray:
         """`values`, whose last axes have the pixels' shape, laid out in slots."""
@@ -79,7 +80,7 @@ class Neighbourhood(ABC):
             raise ValueError(f"Affinities must have the same shape; got {self.shape} and {other.shape}.")
         if self.radius != other.radius:
             raise ValueError(f"Affinities must share one radius D; got {self.radius:g} and {other.radius:g}.")
-        if not all(map(np.array_equal, self.graph, other.graph)):
+        if not all(np.array_equal(a, b) for a, b in zip(self.graph[:2], other.graph[:2], strict=True)):
             raise ValueError("Affinities must have the same neighbours: the same points, or one voxel size.")
 
 

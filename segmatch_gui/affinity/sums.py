@@ -6,7 +6,7 @@ from ..common.jit import kernel
 from ..common.progress import Progress
 from ..common.threads import thread_map
 from .neighbourhood import Disc, Graph, Neighbourhood
-from .weights import Fan, Field, Run, step_range, weigh_fan, weigh_run
+from .weights import Field, Run, pairs_around, weigh_all
 
 RUN_LENGTH = 1024  # short enough for a run's rows to stay in the first-level cache
 _PAIRS_PER_BAND = 2**22
@@ -22,7 +22,7 @@ def neighbour_sums(
     if isinstance(neighbourhood, Disc):
         add, length = _add_runs, max(_PAIRS_PER_BAND // (len(graph.steps) + 1), RUN_LENGTH)
     else:
-        add, length = _add_fans, RUN_LENGTH
+        add, length = _add_batches, RUN_LENGTH
     thread_map(
         lambda band: add(graph, first, second, band, min(band + length, stop), sums),
         range(start, stop, length),
@@ -37,14 +37,14 @@ def _add_runs(graph: Graph, first: Field, second: Field, start: int, stop: int, 
     a, b = np.empty(RUN_LENGTH, np.float32), np.empty(RUN_LENGTH, np.float32)
     scratch = np.empty((2, RUN_LENGTH), np.float32)
     for step_index in range(0, len(graph.steps), 2):
-        step = np.int64(graph.steps[step_index])
+        step = graph.steps[step_index]
         # Each pair is weighed once for both its ends. Pairs that start before the band can end in it.
         low = start - step
         while low < stop:
             count = min(RUN_LENGTH, stop - low)
             run = Run(low, step, step_index)
-            weigh_run(first, run, a[:count], scratch)
-            weigh_run(second, run, b[:count], scratch)
+            weigh_all(first, run, a[:count], scratch)
+            weigh_all(second, run, b[:count], scratch)
             early = min(max(start - low, 0), count)
             _add(sums, low + early, a[early:count], b[early:count])
             landing = min(max(stop - low - step, 0), count)
@@ -70,13 +70,13 @@ def _add(sums: np.ndarray, start: int, a: np.ndarray, b: np.ndarray) -> None:
 
 
 @kernel
-def _add_fans(graph: Graph, first: Field, second: Field, start: int, stop: int, sums: np.ndarray) -> None:
+def _add_batches(graph: Graph, first: Field, second: Field, start: int, stop: int, sums: np.ndarray) -> None:
     a, b = np.empty(graph.adjacent, np.float32), np.empty(graph.adjacent, np.float32)
     scratch = np.empty((2, graph.adjacent), np.float32)
     for slot in range(start, stop):
-        low, high = step_range(graph, slot)
-        fan = Fan(slot, graph.steps, np.arange(low, high, 1, np.int32))
-        weigh_fan(first, fan, a, scratch)
-        weigh_fan(second, fan, b, scratch)
-        for i in range(high - low):
+        pairs = pairs_around(graph, slot)
+        count = len(pairs.packed)
+        weigh_all(first, pairs, a[:count], scratch)
+        weigh_all(second, pairs, b[:count], scratch)
+        for i in range(count):
             _add(sums, slot, a[i : i + 1], b[i : i + 1])

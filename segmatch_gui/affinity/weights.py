@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.extending import overload
 
-from ..common.jit import borrowing_kernel, inline_kernel
+from ..common.jit import borrowing_kernel, inline_kernel, kernel
 from .neighbourhood import Graph
 
 # Affinities under 2^-30 count as 0, which keeps their products clear of slow subnormal numbers.
@@ -40,33 +40,39 @@ class Run(NamedTuple):
     step_index: int
 
 
-class Fan(NamedTuple):
-    """One slot, paired with chosen neighbours."""
+class Batch(NamedTuple):
+    """Any pairs, as `pack` gives them."""
 
-    slot: int
+    packed: np.ndarray
     steps: np.ndarray
-    step_indices: np.ndarray
 
 
-def _pair(pairs: Run | Fan, i: int) -> tuple[int, int, int]:
+@inline_kernel
+def pack(slot: int, step_index: int) -> int:
+    """A slot and the step to one of its neighbours in one integer, so that listing a pair is one store."""
+    return (np.int64(slot) << 32) + step_index  # type: ignore[return-value]
+
+
+def pair_at(pairs: Run | Batch, i: int) -> tuple[int, int, int]:
     """The two slots of the i-th pair, and the index of the step between them. For kernels only."""
     raise NotImplementedError
 
 
-@overload(_pair, inline="always")
+@overload(pair_at, inline="always")
 def _pair_by_type(pairs: Any, i: Any) -> Any:
     # Unsigned slots spare the test for negative indices, which would stop vectorisation.
     def of_run(pairs: Any, i: Any) -> Any:
         return np.uint64(pairs.start + i), np.uint64(pairs.start + pairs.step + i), pairs.step_index
 
-    def of_fan(pairs: Any, i: Any) -> Any:
-        index = pairs.step_indices[i]
-        return np.uint64(pairs.slot), np.uint64(pairs.slot + pairs.steps[np.uint64(index)]), index
+    def of_batch(pairs: Any, i: Any) -> Any:
+        packed = pairs.packed[np.uint64(i)]
+        slot, index = packed >> 32, packed & 0xFFFFFFFF
+        return np.uint64(slot), np.uint64(slot + pairs.steps[np.uint64(index)]), index
 
-    return of_run if pairs.instance_class is Run else of_fan
+    return of_run if pairs.instance_class is Run else of_batch
 
 
-@borrowing_kernel
+@inline_kernel
 def step_range(graph: Graph, slot: int) -> tuple[int, int]:
     """The part of `graph.steps` that leads to a slot's neighbours."""
     if len(graph.starts):
@@ -75,7 +81,7 @@ def step_range(graph: Graph, slot: int) -> tuple[int, int]:
 
 
 @inline_kernel
-def weigh(field: Field, pairs: Run | Fan, count: int, out: np.ndarray, scratch: np.ndarray) -> None:
+def weigh(field: Field, pairs: Run | Batch, count: int, out: np.ndarray, scratch: np.ndarray) -> None:
     """Write the affinities of the first `count` pairs to `out`. `scratch` has two rows of that length."""
     if len(field.shares) == 1:
         _weigh_term(field, 0, pairs, count, out, scratch[0])
@@ -84,7 +90,7 @@ def weigh(field: Field, pairs: Run | Fan, count: int, out: np.ndarray, scratch: 
 
 
 @borrowing_kernel
-def _weigh_mean(field: Field, pairs: Run | Fan, count: int, out: np.ndarray, scratch: np.ndarray) -> None:
+def _weigh_mean(field: Field, pairs: Run | Batch, count: int, out: np.ndarray, scratch: np.ndarray) -> None:
     values, total = scratch[1], _ZERO
     out[:count] = 0
     for term in range(len(field.shares)):
@@ -100,14 +106,14 @@ def _weigh_mean(field: Field, pairs: Run | Fan, count: int, out: np.ndarray, scr
 
 @inline_kernel
 def _weigh_term(
-    field: Field, term: int, pairs: Run | Fan, count: int, out: np.ndarray, highest: np.ndarray
+    field: Field, term: int, pairs: Run | Batch, count: int, out: np.ndarray, highest: np.ndarray
 ) -> None:
     for i in range(count):
         out[i] = 0
     for channel in range(field.bounds[term, 0], field.bounds[term + 1, 0]):
         feature, sharpness = field.features[channel], field.feature_sharpness[channel]
         for i in range(count):
-            m, n, _ = _pair(pairs, i)
+            m, n, _ = pair_at(pairs, i)
             difference = feature[m] - feature[n]
             out[i] += sharpness * difference * difference
     for barrier in range(field.bounds[term, 1], field.bounds[term + 1, 1]):
@@ -119,24 +125,24 @@ def _weigh_term(
         out[i] = _falloff(out[i])
     for table in range(field.bounds[term, 2], field.bounds[term + 1, 2]):
         for i in range(count):
-            m, n, step_index = _pair(pairs, i)
+            m, n, step_index = pair_at(pairs, i)
             out[i] *= field.tables[table, step_index >> 1, n if step_index & 1 else m]
 
 
 @borrowing_kernel
 def _highest_between(
-    barrier: np.ndarray, lines: np.ndarray, pairs: Run | Fan, count: int, out: np.ndarray
+    barrier: np.ndarray, lines: np.ndarray, pairs: Run | Batch, count: int, out: np.ndarray
 ) -> None:
     """The highest barrier on each pair's line, which always runs forward so that both ends agree."""
     out[:count] = 0
     for place in range(lines.shape[1]):
         for i in range(count):
-            m, n, step_index = _pair(pairs, i)
+            m, n, step_index = pair_at(pairs, i)
             start = np.int64(n if step_index & 1 else m)
             out[i] = max(out[i], barrier[np.uint64(start + lines[step_index >> 1, place])])
 
 
-@borrowing_kernel
+@inline_kernel
 def _falloff(exponent: np.float32) -> np.float32:
     """2^-exponent, and 0 for NaN. Unlike the C library's exp, it vectorises."""
     visible = exponent < FAINTEST_EXPONENT
@@ -149,12 +155,13 @@ def _falloff(exponent: np.float32) -> np.float32:
 
 
 @borrowing_kernel
-def weigh_fan(field: Field, fan: Fan, out: np.ndarray, scratch: np.ndarray) -> None:
-    """The affinities of a whole fan."""
-    weigh(field, fan, len(fan.step_indices), out, scratch)
+def weigh_all(field: Field, pairs: Run | Batch, out: np.ndarray, scratch: np.ndarray) -> None:
+    """`weigh` as many pairs as `out` holds, for callers that do not need their own copy of it."""
+    weigh(field, pairs, len(out), out, scratch)
 
 
-@borrowing_kernel
-def weigh_run(field: Field, run: Run, out: np.ndarray, scratch: np.ndarray) -> None:
-    """The affinities of a run as long as `out`."""
-    weigh(field, run, len(out), out, scratch)
+@kernel
+def pairs_around(graph: Graph, slot: int) -> Batch:
+    """A slot paired with each of its neighbours."""
+    low, high = step_range(graph, slot)
+    return Batch(np.arange(pack(slot, low), pack(slot, high)), graph.steps)

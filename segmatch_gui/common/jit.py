@@ -4,7 +4,11 @@ They release the GIL and run on `thread_map`. numba's own `parallel=True` is nev
 workqueue layer it aborts the process when napari runs a parallel kernel at the same time.
 """
 
+import hashlib
+import sys
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -12,8 +16,24 @@ import numba
 Kernel = Callable[..., Any]
 
 
+@cache
+def _imports_digest(module_name: str) -> str:
+    """A hash of the package's modules that a module takes kernels and types from, directly or not."""
+    package = __name__.partition(".")[0]
+    origins = {getattr(value, "__module__", None) for value in vars(sys.modules[module_name]).values()}
+    digest = hashlib.sha256()
+    for origin in sorted(
+        o for o in origins if isinstance(o, str) and o.startswith(package) and o != module_name
+    ):
+        digest.update(Path(str(sys.modules[origin].__file__)).read_bytes() + _imports_digest(origin).encode())
+    return digest.hexdigest()[:8]
+
+
 def _compiler(**options: Any) -> Callable[[Kernel], Kernel]:
     def compile_lazily(function: Kernel) -> Kernel:
+        # numba's cache watches only a kernel's own file, and would keep a stale copy of a callee from
+        # another. It names its entries after the function, so the name carries the other files' hash.
+        function.__qualname__ += "_" + _imports_digest(function.__module__)
         try:
             return numba.njit(function, cache=True, nogil=True, error_model="numpy", **options)
         except RuntimeError:  # numba found no folder that it can write its cache to

@@ -13,7 +13,6 @@ from .explanation import Explanation
 from .gains import gains, new_workspace, tally_contact
 from .history import History, flat_index
 from .recorder import Recorder
-from .rounds import EVERY_NEIGHBOUR
 from .start import starting_segments
 
 Pixel = Sequence[int]
@@ -39,7 +38,7 @@ def force_merge(
     if small == large:
         raise ValueError(f"The pixels {tuple(first)} and {tuple(second)} already share a segment.")
     work = new_workspace(layout.slot_count, layout.graph)
-    touched = tally_contact(segments, layout.graph, affinity.field, work, (small, large), EVERY_NEIGHBOUR)
+    touched = tally_contact(segments, layout.graph, affinity.field, work, small, large)
     recorder.begin_stage(affinity, similarity, forced=True)
     merge = [large, small, segments.size[large], segments.size[small]]
     recorder.add(np.array([merge], np.int32), np.array([gains(segments, work, touched)]))

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..affinity.neighbourhood import Graph
-from ..affinity.weights import Fan, Field, step_range, weigh
-from ..common.jit import borrowing_kernel, inline_kernel
+from ..affinity.weights import Batch, Field, pack, pair_at, step_range, weigh
+from ..common.jit import inline_kernel
 
 # A "mass" packs a count of neighbours above their summed affinity in fixed point. One integer addition
 # updates both, and the sum does not depend on the order of its terms.
@@ -20,6 +20,7 @@ AFFINITY_ONE = 1 << 28
 COUNT_SHIFT = 44
 COUNT_ONE = 1 << COUNT_SHIFT
 _AFFINITY_MASK = COUNT_ONE - 1
+BATCH_LENGTH = 256
 
 
 class Segments(NamedTuple):
@@ -37,7 +38,7 @@ class Workspace(NamedTuple):
 
     tally: np.ndarray  # each pixel's c and w, as a mass; all 0 between uses
     touched: np.ndarray  # the pixels with a tally
-    step_indices: np.ndarray
+    packed: np.ndarray  # a batch of pairs, weighed together so that the arithmetic vectorises
     weights: np.ndarray
     scratch: np.ndarray
     rivals: np.ndarray  # the segments that one segment might join
@@ -45,58 +46,72 @@ class Workspace(NamedTuple):
 
 
 def new_workspace(slot_count: int, graph: Graph) -> Workspace:
-    fan = (graph.adjacent if len(graph.starts) else len(graph.steps)) + 1
+    room = BATCH_LENGTH + (graph.adjacent if len(graph.starts) else len(graph.steps)) + 1
     return Workspace(
         np.zeros(slot_count, np.int64),
         np.empty(slot_count, np.int32),
-        np.empty(fan, np.int32),
-        np.empty(fan, np.float32),
-        np.empty((2, fan), np.float32),
+        np.empty(room, np.int64),
+        np.empty(room, np.float32),
+        np.empty((2, room), np.float32),
         np.empty(slot_count, np.int32),
         np.zeros(slot_count, bool),
     )
 
 
-@borrowing_kernel
-def tally_contact(
-    segments: Segments, graph: Graph, field: Field, work: Workspace, pair: tuple[int, int], reach: int
-) -> int:
-    """Tally both sides of a pair by walking the first, and return how many pixels that touched.
+@inline_kernel
+def is_exposed(segments: Segments, pixel: int) -> bool:
+    """Whether a pixel has a neighbour in another segment."""
+    return segments.mass[np.uint64(pixel)] >> COUNT_SHIFT < segments.neighbours[np.uint64(pixel)]
 
-    Only each pixel's nearest `reach` neighbours count.
-    """
-    walked, other = pair
-    label, steps, found = segments.label, graph.steps, work.step_indices
-    touched, pixel = 0, walked
-    for _ in range(segments.size[walked]):
-        if segments.mass[pixel] >> COUNT_SHIFT < segments.neighbours[pixel]:
+
+@inline_kernel
+def tally_contact(
+    segments: Segments, graph: Graph, field: Field, work: Workspace, walked: int, other: int
+) -> int:
+    """Tally both sides of a pair of segments by walking one, and return how many pixels that touched."""
+    label, steps, packed = segments.label, graph.steps, work.packed
+    touched, count, pixel = 0, 0, walked
+    for remaining in range(segments.size[walked], 0, -1):
+        if is_exposed(segments, pixel):
             low, high = step_range(graph, pixel)
-            count = 0
-            for j in range(low, min(high, low + reach)):
+            for j in range(low, high):
                 # Always writing, and counting only matches, avoids a branch that cannot be predicted.
-                found[np.uint64(count)] = j
-                count += label[np.uint64(pixel + steps[np.uint64(j)])] == other
-            if count:
-                weigh(field, Fan(pixel, steps, found), count, work.weights, work.scratch)
-                touched = _tally_fan(work, steps, pixel, count, touched)
-        pixel = np.int64(segments.following[pixel])  # type: ignore[assignment]
+                packed[np.uint64(count)] = pack(pixel, j)
+                count += label[np.uint64(pixel + steps[np.uint64(j)])] == np.int32(other)
+        if count >= BATCH_LENGTH or remaining == 1:
+            weigh(field, Batch(packed, steps), count, work.weights, work.scratch)
+            touched, count = _tally_batch(work, Batch(packed, steps), count, touched), 0
+        pixel = segments.following[np.uint64(pixel)]
     return touched
 
 
 @inline_kernel
-def _tally_fan(work: Workspace, steps: np.ndarray, pixel: int, count: int, touched: int) -> int:
-    total = 0
+def _tally_batch(work: Workspace, batch: Batch, count: int, touched: int) -> int:
     for i in range(count):
-        neighbour = np.uint64(pixel + steps[np.uint64(work.step_indices[i])])
-        mass = COUNT_ONE + np.int64(work.weights[i] * np.float32(AFFINITY_ONE))
-        before = work.tally[neighbour]
-        work.tally[neighbour] = before + mass
-        work.touched[np.uint64(touched)] = neighbour
-        touched += before == 0
-        total += mass  # type: ignore[assignment]
-    work.tally[pixel] = total
-    work.touched[touched] = pixel
-    return touched + 1
+        pixel, neighbour, _ = pair_at(batch, i)
+        mass = pair_mass(work.weights[i])
+        touched = add_tally(work, neighbour, mass, add_tally(work, pixel, mass, touched))
+    return touched
+
+
+@inline_kernel
+def pair_mass(affinity: float) -> np.int64:
+    return COUNT_ONE + np.int64(affinity * np.float32(AFFINITY_ONE))
+
+
+@inline_kernel
+def mean_of(mass: int) -> float:
+    """The mean affinity of the pairs in a mass."""
+    return (mass & _AFFINITY_MASK) / ((mass >> COUNT_SHIFT) * AFFINITY_ONE)
+
+
+@inline_kernel
+def add_tally(work: Workspace, slot: int, mass: np.int64, touched: int) -> int:
+    """Add to a slot's tally, and return the new number of slots that have one."""
+    before = work.tally[slot]
+    work.tally[slot] = before + mass
+    work.touched[np.uint64(touched)] = slot
+    return touched + (before == 0)
 
 
 @inline_kernel

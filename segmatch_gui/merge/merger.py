@@ -10,12 +10,10 @@ from ..affinity.model import Affinity
 from ..common.progress import Progress, portion, report
 from ..common.threads import thread_count, thread_map
 from .gains import Segments, Workspace, new_workspace
-from .rounds import EVERY_NEIGHBOUR, NEVER, SPANNING, Proposals, Round, Scene, commit, propose
+from .rounds import NEVER, SPANNING, Proposals, Round, Scene, commit, propose
 
-# While segments are a few pixels wide, their nearest neighbours are enough to choose a partner.
-_EARLY_REACHES = (4, 12, 28)
-# Until merges run out, a segment is not judged again if it fell short of passing by more than this.
-_NEAR_MISS = 0.9
+# From pixels, the first rounds hold most merges and need only a cheap guess at each partner.
+_GUESSING_ROUNDS = 6
 _RANKS = 64
 _PAIRS_PER_TASK = 2**22
 _WORKSPACE_SLOTS = 2**26  # over all threads
@@ -47,23 +45,18 @@ class Merger:
         self._workspaces: LifoQueue[Workspace] = LifoQueue()
         for _ in range(min(thread_count(), max(2, _WORKSPACE_SLOTS // self._slots))):
             self._workspaces.put(new_workspace(self._slots, layout.graph))
-        from_pixels = segments.size.max() == 1
-        self._reaches = [max(r, 2 * len(layout.shape)) for r in _EARLY_REACHES] if from_pixels else []
-        self._number, self._thorough = 0, True
+        self._guessing_rounds = _GUESSING_ROUNDS if segments.size.max() == 1 else 0
+        self._number = 0
         self.finished = False
         """Whether a round has shown that no adjacent pair can raise S."""
 
     def run_round(self, score: float, progress: Progress | None) -> Merges:
         """Make one round's merges, given the current S, and return them in an order that replays them."""
         self._number += 1
-        reach = self._reaches.pop(0) if self._reaches else EVERY_NEIGHBOUR
-        hopeless = 0.0 if self._thorough else _NEAR_MISS / (1 + score)
-        now = Round(self._number, score, reach, hopeless, self._apart)
-        merges, changes = self._commit(
-            now, self._propose(now, portion(progress, 0, 0.6)), portion(progress, 0.6, 1)
-        )
-        self.finished = not len(merges) and self._thorough and reach == EVERY_NEIGHBOUR
-        self._thorough = not len(merges)
+        now = Round(self._number, score, self._number <= self._guessing_rounds, self._apart)
+        proposers = self._propose(now, portion(progress, 0, 0.6))
+        merges, changes = self._commit(now, proposers, portion(progress, 0.6, 1))
+        self.finished = not (len(merges) or now.guessing)
         return merges, changes
 
     def _propose(self, now: Round, progress: Progress | None) -> np.ndarray:

@@ -20,11 +20,9 @@ class Recorder:
         past = init if isinstance(init, History) else _unstarted(shape, init)
         check_same_shape(shape, past.shape, "The affinity and the starting labeling")
         self.history = past
-        self._buffers = {}
-        for name in ("pairs", "sizes", "entropies"):
-            recorded = getattr(past, name)
-            self._buffers[name] = np.empty((len(past) + past.segment_count() - 1, 2), recorded.dtype)
-            self._buffers[name][: len(past)] = recorded
+        room = len(past) + past.segment_count() - 1
+        self._pairs, self._sizes = _with_room(past.pairs, room), _with_room(past.sizes, room)
+        self._entropies = _with_room(past.entropies, room)
 
     def ids(self) -> np.ndarray | None:
         """The current labeling, or None while it is single pixels."""
@@ -39,23 +37,31 @@ class Recorder:
 
     def add(self, merges: np.ndarray, changes: np.ndarray) -> None:
         """Append the `Merges` of a round."""
-        now, rows = self.history.similarity_at(-1), slice(len(self.history), len(self.history) + len(merges))
-        self._buffers["pairs"][rows] = self._layout.pixel_of(merges[:, :2]) + 1
-        self._buffers["sizes"][rows] = merges[:, 2:]
-        entropies = np.cumsum(changes, axis=0, out=self._buffers["entropies"][rows])
+        now, start = self.history.similarity_at(-1), len(self.history)
+        stop = start + len(merges)
+        self._pairs[start:stop] = self._layout.pixel_of(merges[:, :2]) + 1
+        self._sizes[start:stop] = merges[:, 2:]
+        entropies = np.cumsum(changes, axis=0, out=self._entropies[start:stop])
         entropies /= -math.prod(self.history.shape)
         entropies += (now.entropy_b, now.joint_entropy)
-        if self.history.segment_count() - len(merges) == 1:  # known exactly, and S is then 0 or 1
+        if stop == len(self._pairs):  # one segment is left, whose entropies are known without rounding
             entropies[-1] = (0, now.entropy_a)
-        self.history = replace(self.history, **{name: b[: rows.stop] for name, b in self._buffers.items()})
+        self.history = replace(
+            self.history, pairs=self._pairs[:stop], sizes=self._sizes[:stop], entropies=self._entropies[:stop]
+        )
 
     def finish(self) -> History:
         """The history, without the buffers' unused room."""
-        for name in list(self._buffers):
-            self.history = replace(
-                self.history, **{name: self._buffers.pop(name)[: len(self.history)].copy()}
-            )
-        return self.history
+        past = self.history
+        return replace(
+            past, pairs=past.pairs.copy(), sizes=past.sizes.copy(), entropies=past.entropies.copy()
+        )
+
+
+def _with_room(rows: np.ndarray, room: int) -> np.ndarray:
+    buffer = np.empty((room, 2), rows.dtype)
+    buffer[: len(rows)] = rows
+    return buffer
 
 
 def _unstarted(shape: tuple[int, ...], labels: ArrayLike | None) -> History:

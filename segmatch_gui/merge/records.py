@@ -34,6 +34,7 @@ def history_from_record(record: dict[str, Any]) -> History:
 
 def _check_arrays(history: History) -> None:
     rows = (len(history), 2)
+    expected: dict[str, tuple[type, tuple[int, ...]]]
     expected = {"pairs": (np.int32, rows), "sizes": (np.int32, rows), "entropies": (np.float64, rows)}
     if history.initial is not None:
         expected["initial"] = (np.int32, history.shape)

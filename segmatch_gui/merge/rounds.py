@@ -1,25 +1,42 @@
-"""The two halves of a round: every segment proposes a partner, then the proposals are tried in turn."""
+"""The two halves of a round: every segment proposes a partner, then the proposals are tried in turn.
+
+A pair is looked at from its smaller segment, so a round costs in proportion to the pixels.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ..affinity.neighbourhood import Graph
-from ..affinity.weights import Field, step_range
+from ..affinity.weights import Batch, Field, pack, pair_at, step_range, weigh
 from ..common.jit import borrowing_kernel, inline_kernel
-from .gains import COUNT_SHIFT, Segments, Workspace, absorb, gains, settle, tally_contact
+from .gains import (
+    BATCH_LENGTH,
+    Segments,
+    Workspace,
+    absorb,
+    add_tally,
+    gains,
+    is_exposed,
+    mean_of,
+    pair_mass,
+    settle,
+    tally_contact,
+)
 
-EVERY_NEIGHBOUR = 2**30
 NEVER = -1
 SPANNING = -1
 
 
 class Proposals(NamedTuple):
-    """What each segment last learnt about its partners, by the slot that names it."""
+    """What each segment last learnt about its rivals, by the slot that names it.
+
+    Its rivals are the adjacent segments that are at least as large.
+    """
 
     partner: np.ndarray
-    ratio: np.ndarray  # dJ / dL with the partner; no other pair that the segment judges has more
-    judged: np.ndarray  # the round in which that held exactly, or NEVER
+    ratio: np.ndarray  # dJ / dL with the partner; no rival that is unchanged since `judged` has more
+    judged: np.ndarray  # a round, or NEVER while the ratio is only a guess
     changed: np.ndarray  # the round of the segment's last merge
     strip: np.ndarray  # the strip that holds all its pixels, or SPANNING
 
@@ -29,12 +46,13 @@ class Round(NamedTuple):
 
     number: int
     score: float  # S at its start. S only rises, so a merge that passes with this S raises the current one.
-    reach: int  # how many of a pixel's nearest neighbours the proposals look at
-    hopeless: float  # a segment whose ratio was under this is not judged again until it changes
+    guessing: bool  # whether proposals may be estimates
     apart: np.ndarray  # (n, 2) slots of the pixels that must stay in different segments
 
 
 class Scene(NamedTuple):
+    """All that the threads share."""
+
     segments: Segments
     proposals: Proposals
     graph: Graph
@@ -42,66 +60,116 @@ class Scene(NamedTuple):
 
 
 @inline_kernel
-def passes(ratio: float, score: float) -> bool:
+def _passes(ratio: float, score: float) -> bool:
     # Equality arises where the image has no structure at all, which is to end as one segment.
     return (1 + score) * ratio >= 1
 
 
 @borrowing_kernel
 def propose(scene: Scene, work: Workspace, now: Round, start: int, stop: int, out: np.ndarray) -> int:
-    """List in `out` the segments named by slots `start` to `stop` whose best partner passes.
-
-    A pair is judged by its smaller segment, so a round costs in proportion to the pixels.
-    """
-    proposals, count = scene.proposals, 0
+    """List in `out` the segments named by slots `start` to `stop` whose best partner passes."""
+    count = 0
     for segment in range(start, stop):
         if scene.segments.size[segment]:
-            judged = proposals.judged[segment]
-            if proposals.changed[segment] >= judged or proposals.ratio[segment] >= now.hopeless:
+            if now.guessing:
+                _guess(scene, work, segment)
+            else:
                 _judge(scene, work, now, segment)
-            if passes(proposals.ratio[segment], now.score):
-                out[count] = segment
-                count += 1
+            out[count] = segment
+            count += _passes(scene.proposals.ratio[segment], now.score)
     return count
+
+
+@inline_kernel
+def _guess(scene: Scene, work: Workspace, segment: int) -> None:
+    """Propose the rival with the highest mean affinity between adjacent pixels."""
+    touched = _tally_borders(scene, work, segment)
+    partner, best = 0, 0.0
+    for i in range(touched):
+        mean = mean_of(work.tally[np.uint64(work.touched[i])])
+        partner, best = (work.touched[i], mean) if mean > best else (partner, best)
+    settle(scene.segments, work, touched, False)
+    # A larger segment is less alike inside, so it passes with a fainter border.
+    shortfall = (1 - best) / np.sqrt(np.sqrt(scene.segments.size[segment]))
+    scene.proposals.partner[segment], scene.proposals.ratio[segment] = (
+        partner,
+        1 - shortfall if partner else 0,
+    )
+
+
+@inline_kernel
+def _tally_borders(scene: Scene, work: Workspace, segment: int) -> int:
+    """Tally, for each rival, the adjacent pairs of pixels that lead to it; return the number of rivals."""
+    segments, graph = scene.segments, scene.graph
+    batch = Batch(work.packed, graph.steps)
+    touched, count, pixel = 0, 0, segment
+    for remaining in range(segments.size[segment], 0, -1):
+        low, high = step_range(graph, pixel)
+        for j in range(low, min(high, low + graph.adjacent)):
+            work.packed[np.uint64(count)] = pack(pixel, j)
+            count += _is_rival(segments, segment, _segment_across(segments, graph, pixel, j))
+        if count >= BATCH_LENGTH or remaining == 1:
+            weigh(scene.field, batch, count, work.weights, work.scratch)
+            for i in range(count):
+                rival = np.uint64(segments.label[pair_at(batch, i)[1]])
+                touched = add_tally(work, rival, pair_mass(work.weights[i]), touched)
+            count = 0
+        pixel = segments.following[np.uint64(pixel)]
+    return touched
 
 
 @inline_kernel
 def _judge(scene: Scene, work: Workspace, now: Round, segment: int) -> None:
-    """Bring a segment's proposal up to date, measuring only the pairs that may have changed."""
+    """Make a segment's proposal exact if it passes, measuring only the pairs that could."""
     segments, proposals = scene.segments, scene.proposals
     judged, partner, best = proposals.judged[segment], proposals.partner[segment], proposals.ratio[segment]
-    # While the old best stands, no other unchanged pair can beat it.
-    afresh = proposals.changed[segment] >= judged or (partner and proposals.changed[partner] >= judged)
+    # While the old best still fails, so does every pair that has not changed.
+    afresh = proposals.changed[segment] >= judged or _passes(best, now.score)
     if afresh:
         partner, best = 0, 0.0
-    for i in range(_list_rivals(segments, scene.graph, work, segment, now.reach)):
+    for i in range(_list_rivals(segments, scene.graph, work, segment)):
         rival = np.int64(work.rivals[i])
         work.listed[rival] = False
         if (afresh or proposals.changed[rival] >= judged) and not _forbidden(segments, now, segment, rival):
-            touched = tally_contact(segments, scene.graph, scene.field, work, (segment, rival), now.reach)
+            touched = tally_contact(segments, scene.graph, scene.field, work, segment, rival)
             label_gain, joint_gain = gains(segments, work, touched)
             settle(segments, work, touched, False)
             if joint_gain / label_gain > best:
                 partner, best = rival, joint_gain / label_gain
-    proposals.partner[segment], proposals.ratio[segment] = partner, best
-    proposals.judged[segment] = now.number if now.reach == EVERY_NEIGHBOUR else NEVER
+    proposals.partner[segment], proposals.ratio[segment], proposals.judged[segment] = (
+        partner,
+        best,
+        now.number,
+    )
 
 
 @inline_kernel
-def _list_rivals(segments: Segments, graph: Graph, work: Workspace, segment: int, reach: int) -> int:
-    """List the adjacent segments that are at least as large, and return their number."""
-    count, size, pixel = 0, segments.size[segment], segment
-    for _ in range(size):
-        if segments.mass[pixel] >> COUNT_SHIFT < segments.neighbours[pixel]:
+def _list_rivals(segments: Segments, graph: Graph, work: Workspace, segment: int) -> int:
+    count, pixel = 0, segment
+    for _ in range(segments.size[segment]):
+        if is_exposed(segments, pixel):
             low, high = step_range(graph, pixel)
-            for j in range(low, min(high, low + min(graph.adjacent, reach))):
-                rival = np.uint64(segments.label[np.uint64(pixel + graph.steps[np.uint64(j)])])
-                new = (rival != np.uint64(segment)) & (segments.size[rival] >= size) & ~work.listed[rival]
-                work.rivals[np.uint64(count)] = rival
-                work.listed[rival] |= new
-                count += new
-        pixel = np.int64(segments.following[pixel])  # type: ignore[assignment]
+            for j in range(low, min(high, low + graph.adjacent)):
+                other = _segment_across(segments, graph, pixel, j)
+                if (
+                    other != np.uint64(segment)
+                    and not work.listed[other]
+                    and _is_rival(segments, segment, other)
+                ):
+                    work.rivals[count], work.listed[other] = other, True
+                    count += 1
+        pixel = segments.following[np.uint64(pixel)]
     return count
+
+
+@inline_kernel
+def _segment_across(segments: Segments, graph: Graph, pixel: int, step_index: int) -> np.uint64:
+    return np.uint64(segments.label[np.uint64(pixel + graph.steps[np.uint64(step_index)])])
+
+
+@inline_kernel
+def _is_rival(segments: Segments, segment: int, other: np.uint64) -> bool:
+    return (other != np.uint64(segment)) & (segments.size[other] >= segments.size[np.uint64(segment)])
 
 
 @inline_kernel
@@ -128,9 +196,9 @@ def commit(
         large = np.int64(segments.label[proposals.partner[small]])
         if proposals.changed[small] == now.number or _forbidden(segments, now, small, large):
             continue
-        touched = tally_contact(segments, scene.graph, scene.field, work, (small, large), EVERY_NEIGHBOUR)
+        touched = tally_contact(segments, scene.graph, scene.field, work, small, large)
         label_gain, joint_gain = gains(segments, work, touched)
-        passed = passes(joint_gain / label_gain, now.score)
+        passed = _passes(joint_gain / label_gain, now.score)
         settle(segments, work, touched, passed)
         if passed:
             merges[i, 0], merges[i, 1] = large, small

@@ -29,7 +29,8 @@ def starting_segments(
         mass <<= COUNT_SHIFT
         layout.pixels(mass)[...] += (sums[2] * AFFINITY_ONE).astype(np.int64)
         label = layout.spread(layout.pixels(label).ravel()[ids - 1], np.int32)
-    segments = Segments(label, *_rings(label), mass, layout.spread(sizes, np.int32))
+    following, size = _rings(label)
+    segments = Segments(label, following, size, mass, layout.spread(sizes, np.int32))
     label_total, joint_total = _entropy_totals(segments)
     entropies = local_entropy(expected, sizes), label_total / sizes.size, joint_total / sizes.size
     return segments, Similarity.from_entropies(*entropies)
