@@ -32,20 +32,22 @@ def write_archive(
     content
         None, booleans, numbers, text and NumPy arrays, nested in lists, tuples and dicts.
     """
-    arrays: dict[int, tuple[str, np.ndarray]] = {}
+    arrays: dict[str, np.ndarray] = {}
 
     def name_array(array: np.ndarray) -> str:
-        return arrays.setdefault(id(array), (f"arrays/{len(arrays)}.npy", array))[0]
+        name = f"arrays/{len(arrays)}.npy"
+        arrays[name] = array
+        return name
 
     manifest = json.dumps({"format": kind, "version": version, "content": _encode(content, name_array)})
     # What could not be read back is refused now, while the user still has it.
-    _check_sizes(len(manifest), sum(array.nbytes + 256 for _, array in arrays.values()))
+    _check_sizes(len(manifest), sum(array.nbytes + 256 for array in arrays.values()))
     with (
         new_file(path, overwrite) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         archive.writestr(_MANIFEST, manifest)
-        for done, (name, array) in enumerate(arrays.values(), 1):
+        for done, (name, array) in enumerate(arrays.items(), 1):
             with archive.open(name, "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
             report(progress, done / len(arrays))
@@ -67,13 +69,13 @@ def read_archive(path: PathLike, kind: str, version: int = 1) -> Any:
                 f"It has format version {manifest['version']}, and this SegMatch reads up to {version}. "
                 "Update SegMatch to open it."
             )
-        arrays: dict[str, np.ndarray] = {}
+        unread = {member.filename: member.file_size for member in members}
 
         def load_array(name: str) -> np.ndarray:
-            if name not in arrays:
-                with archive.open(name) as member:
-                    arrays[name] = read_npy(member, archive.getinfo(name).file_size)
-            return arrays[name]
+            if name not in unread:  # Reading each only once keeps their sum within the limit.
+                raise ValueError(f"The file is damaged: the array {name!r} is missing or used twice.")
+            with archive.open(name) as member:
+                return read_npy(member, unread.pop(name))
 
         return _decode(manifest["content"], load_array)
 

@@ -52,6 +52,11 @@ def decode(path: Path) -> Decoded:
     return decoded._replace(pixels=np.require(pixels, pixels.dtype.newbyteorder("="), ["C", "W"]))
 
 
+def is_label_type(dtype: np.dtype) -> bool:
+    """Whether these are integers wider than any camera's, which napari too takes for labels."""
+    return dtype.kind in "iu" and dtype.itemsize >= 4
+
+
 def _without_alpha(pixels: np.ndarray) -> Decoded:
     """Decode grey or RGB samples on the last axis, each with or without alpha."""
     return Decoded(pixels[..., 0]) if pixels.shape[-1] < 3 else Decoded(pixels[..., :3], colour=True)
@@ -60,7 +65,8 @@ def _without_alpha(pixels: np.ndarray) -> Decoded:
 def _decode_npy(path: Path) -> Decoded:
     with path.open("rb") as file:
         array = read_npy(file, path.stat().st_size)
-    decoded = _without_alpha(array) if array.ndim > 2 and array.shape[-1] in (1, 3, 4) else Decoded(array)
+    has_samples = array.ndim > 2 and array.shape[-1] in (1, 3, 4) and not is_label_type(array.dtype)
+    decoded = _without_alpha(array) if has_samples else Decoded(array)
     check_pixel_count(array.shape[:-1] if decoded.colour else decoded.pixels.shape, "The image")
     return decoded
 
@@ -122,20 +128,27 @@ def _decode_tiff(path: Path) -> Decoded:
     with tifffile.TiffFile(path) as tiff:
         series = tiff.series[0]
         page, shape, axes = series.keyframe, series.get_shape(True), series.get_axes(True)
+        # A stack that was written page by page is many series. Others of another size are thumbnails.
+        parts = [part for part in tiff.series if (part.shape, part.dtype) == (series.shape, series.dtype)]
+        if len(parts) > 1:
+            shape, axes = (len(parts), *shape), f"I{axes}"
         check_pixel_count([n for n, axis in zip(shape, axes, strict=True) if axis not in "SC"], "The image")
         check_byte_count(shape, series.dtype.itemsize)
-        pixels = series.asarray().reshape(shape)
+        if LABELS_MARK in page.description:
+            return Decoded(series.asarray(), marked=True)
+        pixels = (np.stack([part.asarray() for part in parts]) if parts[1:] else series.asarray()).reshape(
+            shape
+        )
         kind = tifffile.PHOTOMETRIC(page.photometric).name
         orientation = page.tags.valueof("Orientation", 1)
         palette = page.colormap
-        marked = LABELS_MARK in page.description
     pixels = _upright(pixels, orientation, axes.index("Y"), axes.index("X"))
     if kind == "PALETTE":
         return _from_palette(pixels, palette.T >> (8 if palette.max() > 255 else 0))
     if kind == "MINISWHITE":
         pixels = -pixels if pixels.dtype.kind == "f" else ~pixels
     if "S" not in axes and "C" not in axes:
-        return Decoded(pixels, marked=marked)
+        return Decoded(pixels)
     pixels = np.moveaxis(pixels, axes.index("S" if "S" in axes else "C"), -1)
     if kind == "SEPARATED":
         full = np.iinfo(pixels.dtype).max

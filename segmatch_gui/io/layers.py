@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from .files import JPEG_SUFFIXES, PathLike, reading
-from .images import Decoded, decode
+from .images import Decoded, decode, is_label_type
 from .labelings import labels_of, read_labelings
 from .points import TABLE_SUFFIXES, read_points
 from .work import WORK_STATE_KEY, WORK_SUFFIX, LayerData, load_work
@@ -80,10 +80,7 @@ def _holds_labels(decoded: Decoded) -> bool:
 
     A photograph's edges are soft and noisy, so many of their pixels differ from all four neighbours.
     """
-    # As in napari, integers wider than any camera's are labels.
-    if decoded.marked or (
-        decoded.pixels.dtype.kind in "iu" and decoded.pixels.itemsize >= 4 and not decoded.colour
-    ):
+    if decoded.marked or (is_label_type(decoded.pixels.dtype) and not decoded.colour):
         return True
     pixels = decoded.pixels if decoded.colour else decoded.pixels[..., None]
     if pixels.dtype.kind == "f" and (pixels != np.rint(pixels)).any():

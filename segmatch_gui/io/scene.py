@@ -22,7 +22,7 @@ def synthetic_scene() -> tuple[np.ndarray, dict[str, np.ndarray]]:
         "objects (synthetic)": objects,
         "parts (synthetic)": parts,
         "shaky outlines (synthetic)": _draw(rows + wobble[0], columns + wobble[1])[0],
-        "Felzenszwalb (computed)": felzenszwalb(picture, scale=300, sigma=0, min_size=150).astype(np.int32)
+        "Felzenszwalb (computed)": felzenszwalb(picture, scale=600, sigma=0, min_size=400).astype(np.int32)
         + 1,
     }
 

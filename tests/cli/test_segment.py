@@ -1,0 +1,110 @@
+import json
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+import skimage.data
+
+import segmatch_gui as sm
+from segmatch_gui import io
+from segmatch_gui.affinity.parameters import AffinityParameters
+from segmatch_gui.cli import main
+from segmatch_gui.merge.parameters import MergeParameters
+
+POINTS = Path(__file__).parents[2] / "sample_data" / "points.csv"
+PHOTO, OTHER = skimage.data.chelsea()[90:138, 140:200], skimage.data.coffee()[90:138, 140:200]
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    io.write_image("in/my cat.png", PHOTO)
+    io.write_image("in/coffee.TIF", OTHER)
+
+
+def labels_from(*words):
+    assert main(["segment", *words, "-o", "out.tif"]) == 0
+    return io.read_labelings("out.tif")[0]
+
+
+def merged(sigmas, init=None, **settings):
+    return sm.anneal([sm.image_affinity(PHOTO, sigma, **settings) for sigma in sigmas], init).labels
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("", lambda: sm.segment(PHOTO)),
+        ("--detail 0.9", lambda: sm.segment(PHOTO, 0.9)),
+        ("--method merge", lambda: merged([10])),
+        ("--sigma 20 --radius 2 --value-range 0 99", lambda: merged([20], radius=2, value_range=(0, 99))),
+        ("--n-segments 20", lambda: sm.oversegment(PHOTO, "watershed", 20)),
+        ("--method slic --n-segments 20", lambda: sm.oversegment(PHOTO, "slic", 20)),
+    ],
+)
+def test_each_method_gives_the_library_s_labels(options, expected):
+    np.testing.assert_array_equal(labels_from("in/my cat.png", *options.split()), expected())
+
+
+def test_a_copied_command_anneals_from_a_labeling():
+    start = sm.oversegment(PHOTO, n_segments=100)
+    io.write_labels("start.png", start)
+    settings = AffinityParameters(sigma=32, cue="lab"), MergeParameters(stages=3)
+    words = shlex.split(io.command_line("segment", "in/my cat.png", *settings, init="start.png"))
+    np.testing.assert_array_equal(labels_from(*words[2:]), merged([2, 8, 32], start, cue="lab"))
+
+
+def test_a_common_segmentation_merges_the_mean_affinity():
+    mean = sm.mean_affinity(sm.image_affinity(image, 30) for image in (OTHER, PHOTO))
+    np.testing.assert_array_equal(
+        labels_from("in", "--common", "--sigma", "30"), sm.greedy_merge(mean).labels
+    )
+
+
+def test_points_are_clustered():
+    assert main(["segment", str(POINTS), "-o", "clusters.csv"]) == 0
+    np.testing.assert_array_equal(io.read_points("clusters.csv"), io.read_points(POINTS))
+    clusters = np.loadtxt("clusters.csv", delimiter=",", skiprows=1)[:, -1]
+    assert sm.smi(clusters, np.repeat([1, 2, 3], 60)).score == pytest.approx(1)
+
+
+def test_a_folder_goes_on_past_a_bad_file_and_then_redoes_only_that(capsys):
+    command = ["segment", "in", "-o", "out", "--format", "seg", "--n-segments", "9", "--json"]
+    Path("in/bad.png").write_text("no picture")
+    assert main(command) == 1
+    report = json.loads(capsys.readouterr().out)
+    assert [result["segments"] for result in report["results"]] == [9, 9]
+    assert "bad.png" in report["failures"][0]
+
+    Path("out/coffee.seg").write_text("edited since")
+    io.write_image("in/bad.png", PHOTO, overwrite=True)
+    assert main(command) == 0
+    assert "Resuming: 2 of 3" in capsys.readouterr().err
+    assert Path("out/bad.seg").read_bytes() == Path("out/my cat.seg").read_bytes()
+    assert main(command) == 1
+    assert Path("out/coffee.seg").read_text() == "edited since"
+    assert main([*command, "--overwrite"]) == 0
+    assert io.read_labelings("out/coffee.seg")[0].max() == 9
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("in -o out.tif", "need an output folder"),
+        ("in/coffee.TIF -o out.jpg", "must end in"),
+        ("in/coffee.TIF -o in/coffee.TIF --overwrite", "is an input"),
+        ("in/coffee.TIF -o coffee.png", "--overwrite"),
+        ("in/coffee.TIF coffee.png -o out", "would both be written"),
+        ("in -o out --method slic --sigma 3", "'slic' has no use for --sigma"),
+        ("in -o out --detail 2", "detail"),
+        ("in coffee.png -o out.tif --common", "(48, 60) and (5, 60)"),
+    ],
+)
+def test_bad_requests_are_refused_and_write_nothing(capsys, tmp_path, options, cause):
+    io.write_image("coffee.png", OTHER[:5])
+    before = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
+    assert main(["segment", *options.split()]) == 1
+    [line] = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")} == before

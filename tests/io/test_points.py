@@ -1,0 +1,79 @@
+import pytest
+
+from segmatch_gui import io
+
+POINTS = [[1.5, 20], [-3, 4.25]]
+
+
+def table(tmp_path, text):
+    (tmp_path / "a.csv").write_bytes(text.encode() if isinstance(text, str) else text)
+    return tmp_path / "a.csv"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.5,20\n-3,4.25",
+        "1.5 20\n  -3   4.25\n",
+        "# made by hand, 2 points\n1.5, 20\n-3, 4.25\n",
+        "x,y\n20,1.5\n4.25,-3\n",
+        "\ufeffY (px);X (px)\r\n1,5;20\r\n;\r\n−3;4,25\r\n",
+        "sep=;\nrow;column\n1.5;20\n-3;4.25",
+        "Cells of 3 May, 2024\n\nname\ty\tx\tarea\na\t1.5\t20\t7\nb\t-3\t4.25\t9\n",
+        'y,x,\n"1,5","20",\n"-3","4,25",\n',
+        "index,axis-0,axis-1,cluster\n0,1.5,20,1\n1,-3,4.25,2\n",
+        "My points\n,mass,speed,label\n0,1.5,2e1,1\n1,-3,4.25,2\n",
+        "y,x\n1.5,20\ny,x\n-3,4.25\n",
+    ],
+)
+def test_points_as_people_save_them(tmp_path, text):
+    assert io.read_points(table(tmp_path, text)).tolist() == POINTS
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("x,y\n1,2\n3,\n", "Line 3, column 2: '' is not"),
+        ("1,oops\n3,4\n", "Line 1, column 2: 'oops'"),
+        ("x,y\n1,nan\n", "'nan' is not"),
+        ("x,y\n1,1e999\n", "too large"),
+        ("x,y\n1,5,2,5\n", "Line 2 has 4 cells"),
+        ("x;y\n1,234;5\n", "decimal comma or a thousands mark"),
+        ("x;y\n1,5;1.200\n", "decimal comma or a thousands mark"),
+        ("x,y,X\n1,2,3\n", "mean the same"),
+        ("name,x,y\na,1,2\nTotal,1,2\n", "Line 3 looks like a summary"),
+        ("x\n1\n2\n", "at least two columns"),
+        ("x,y\n", "no rows"),
+        ("x,y\n1,2\n".encode("utf-16"), "CSV UTF-8"),
+    ],
+)
+def test_a_bad_or_ambiguous_table_is_refused(tmp_path, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        io.read_points(table(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "image,top,left,bottom,right\na b.jpg,1,2,11,22\n007,0,0,5,5\na b.jpg,-1,0,2.5,4\n",
+        "Boxes\nX;Y;W;H;File name\n2;1;20;10;a b.jpg\n0;0;5;5;007\n0;-1;4;3,5;a b.jpg\n",
+        "filename,width,height,xmin,ymin,xmax,ymax\na b.jpg,99,99,2,1,22,11\n"
+        "007,99,99,0,0,5,5\na b.jpg,99,99,0,-1,4,2.5",
+    ],
+)
+def test_boxes_by_corners_or_sizes(tmp_path, text):
+    boxes = {name: rows.tolist() for name, rows in io.read_boxes(table(tmp_path, text)).items()}
+    assert boxes == {"a b.jpg": [[1, 2, 10, 20], [-1, 0, 3.5, 4]], "007": [[0, 0, 5, 5]]}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1,2,3,4\n", "Boxes need a header"),
+        ("top,left,bottom,right\n5,5,3,9\n", "Line 2: the box is -2 high"),
+        ("image,y,x,h,w\n,1,1,1,1\n", "Line 2 names no image"),
+    ],
+)
+def test_bad_boxes_are_refused(tmp_path, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        io.read_boxes(table(tmp_path, text))
