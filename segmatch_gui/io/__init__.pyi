@@ -1,6 +1,7 @@
 from .archive import read_archive as read_archive
 from .archive import write_archive as write_archive
 from .commands import command_line as command_line
+from .descriptors import write_descriptors as write_descriptors
 from .export import LABEL_EXPORT_SUFFIXES as LABEL_EXPORT_SUFFIXES
 from .export import MOVIE_SUFFIXES as MOVIE_SUFFIXES
 from .export import write_image as write_image
@@ -13,6 +14,7 @@ from .files import describe_error as describe_error
 from .files import list_images as list_images
 from .files import new_file as new_file
 from .files import reading as reading
+from .image_sets import read_image_set as read_image_set
 from .images import read_image as read_image
 from .jobs import Job as Job
 from .labelings import read_labelings as read_labelings

@@ -1,0 +1,5 @@
+"""Descriptors of adjacent segment pairs, and recognition from them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
