@@ -106,5 +106,5 @@ def _write(result: Result, target: Path, overwrite: bool) -> None:
 
 
 def _summary(result: Result, source: Path, target: Path) -> dict[str, Any]:
-    merged = {name: result[name] for name in ("merges", "score") if name in result}
+    merged: Result = {name: result[name] for name in ("merges", "score") if name in result}
     return {"input": source, "output": target, "segments": int(result["labels"].max()), **merged}

@@ -48,7 +48,7 @@ class Recipe:
         points = {name: getattr(arguments, name) for name in ("sigma", "radius") if name in arguments}
         only_points = all(map(is_table, arguments.files))
         settings = AffinityParameters() if only_points else from_options(arguments, AffinityParameters)
-        kind = arguments.kind or (None if arguments.common else "image")
+        kind: Any = arguments.kind or (None if arguments.common else "image")
         reader = Reader(settings, kind, arguments.value_range)
         merging = from_options(arguments, MergeParameters)
         return cls(method, scale, reader, merging, points, arguments.init, arguments.edges)

@@ -83,7 +83,9 @@ def _decode_pillow(path: Path) -> Decoded:
         frames = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
         check_pixel_count((frames, *image.size[::-1]) if frames > 1 else image.size[::-1], "The image")
         if frames > 1:
-            return Decoded(np.stack([frame.convert("RGB") for frame in ImageSequence.Iterator(image)]), True)
+            return Decoded(
+                np.stack([np.asarray(frame.convert("RGB")) for frame in ImageSequence.Iterator(image)]), True
+            )
         if _has_deep_colour(image):
             return _decode_deep_colour(path)
         ImageOps.exif_transpose(image, in_place=True)
@@ -143,7 +145,7 @@ def _decode_tiff(path: Path) -> Decoded:
         orientation = page.tags.valueof("Orientation", 1)
         palette = page.colormap
     pixels = _upright(pixels, orientation, axes.index("Y"), axes.index("X"))
-    if kind == "PALETTE":
+    if kind == "PALETTE" and palette is not None:
         return _from_palette(pixels, palette.T >> (8 if palette.max() > 255 else 0))
     if kind == "MINISWHITE":
         pixels = -pixels if pixels.dtype.kind == "f" else ~pixels

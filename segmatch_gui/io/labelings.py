@@ -7,6 +7,7 @@ import numpy as np
 from ..common.labels import checked_labels
 from .files import JPEG_SUFFIXES, PathLike, reading
 from .images import Decoded, decode
+from .matlab import mat_arrays
 from .seg import read_seg
 
 
@@ -45,8 +46,6 @@ def labels_of(decoded: Decoded) -> np.ndarray:
 
 
 def _mat_labelings(path: Path) -> list[np.ndarray]:
-    from .matlab import mat_arrays
-
     variables = mat_arrays(path)
     names = [name for name in variables if name.rpartition(".")[2].lower() == "segmentation"]
     names = names or [name for name in variables if name == "segs"]

@@ -1,15 +1,15 @@
-"""Read the arrays of a MATLAB file, of any version up to 7.3."""
+"""Read the arrays of a MATLAB file, of version 5 to 7.3."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import scipy.io
 
 from .files import PathLike, check_byte_count, reading
+from .mat5 import MAX_NESTING, mat5_arrays
 
-_MAX_NESTING = 8
+_VERSIONS = {b"\0\1IM": "5", b"\1\0MI": "5", b"\0\2IM": "7.3", b"\2\0MI": "7.3"}  # a header's last bytes
 
 
 def read_mat(path: PathLike) -> dict[str, list[np.ndarray]]:
@@ -24,34 +24,14 @@ def read_mat(path: PathLike) -> dict[str, list[np.ndarray]]:
 def mat_arrays(path: Path) -> dict[str, list[np.ndarray]]:
     """`read_mat`, for a caller that already names the file in its errors."""
     with path.open("rb") as file:
-        major, _ = scipy.io.matlab.matfile_version(file)
+        version = _VERSIONS.get(file.read(128)[124:])
+    if version is None:
+        raise ValueError("It is no MAT-file of version 5 to 7.3, or it is truncated.")
+    check_byte_count([path.stat().st_size], 1)
     arrays: dict[str, list[np.ndarray]] = {}
-    for name, array in _hdf5_arrays(path) if major == 2 else _classic_arrays(path):
+    for name, array in mat5_arrays(path.read_bytes()) if version == "5" else _hdf5_arrays(path):
         arrays.setdefault(name, []).append(array)
     return arrays
-
-
-def _classic_arrays(path: Path) -> Iterator[tuple[str, np.ndarray]]:
-    with path.open("rb") as file:
-        for _, shape, _ in scipy.io.whosmat(file):
-            check_byte_count(shape, 8)
-        variables = scipy.io.loadmat(file)
-    for name, value in variables.items():
-        if not name.startswith("__"):
-            yield from _flatten(name, value)
-
-
-def _flatten(name: str, value: Any) -> Iterator[tuple[str, np.ndarray]]:
-    if not isinstance(value, np.ndarray):
-        return
-    if value.dtype.kind in "buif":
-        yield name, value
-    elif value.dtype.hasobject:
-        for item in value.ravel("F"):
-            if value.dtype.names is None:
-                yield from _flatten(name, item)
-            for field in value.dtype.names or ():
-                yield from _flatten(f"{name}.{field}", item[field])
 
 
 def _hdf5_arrays(path: Path) -> Iterator[tuple[str, np.ndarray]]:
@@ -61,8 +41,8 @@ def _hdf5_arrays(path: Path) -> Iterator[tuple[str, np.ndarray]]:
 
     def flatten(name: str, node: Any, depth: int) -> Iterator[tuple[str, np.ndarray]]:
         nonlocal total_bytes
-        if depth > _MAX_NESTING:
-            raise ValueError(f"Its cells and structs nest more than {_MAX_NESTING} deep.")
+        if depth > MAX_NESTING:
+            raise ValueError(f"Its cells and structs nest more than {MAX_NESTING} deep.")
         if isinstance(node, h5py.Group):
             for field in node:
                 # MATLAB's own groups start with #. Links to other files are not followed.

@@ -14,6 +14,16 @@ _DELIMITERS = ("\t", ";", ",", "|", " ")  # In a tie the earlier wins: a comma m
 _SAMPLED_LINES = 200
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+# Thousands marks that cannot be decimal marks: fixed spaces, and either mark before the other.
+_GROUPED = {
+    mark: re.compile(rf"[+-]?[0-9]{{1,3}}([{mark}][0-9]{{3}})+{fraction}")
+    for mark, fraction in {
+        ",": r"\.[0-9]+",
+        ".": ",[0-9]+",
+        "\u00a0": "([.,][0-9]+)?",
+        "\u202f": "([.,][0-9]+)?",
+    }.items()
+}
 _SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
 
 
@@ -39,11 +49,11 @@ class Sheet:
 
     def holds_numbers(self, column: int) -> bool:
         """Whether any cell of a column is a number."""
-        return any(map(_NUMBER.fullmatch, self.texts(column)))
+        return _has_number(self.texts(column))
 
     def numbers(self, columns: Sequence[int]) -> np.ndarray:
         """The columns as finite floats, (rows, columns). The decimal mark is a point or a comma."""
-        cells = [cell.replace("−", "-") for column in columns for cell in self.texts(column)]
+        cells = [_plain_number(cell) for column in columns for cell in self.texts(column)]
 
         def problem(index: int, cause: str) -> ValueError:
             column, row = divmod(index, len(self.rows))
@@ -65,6 +75,13 @@ class Sheet:
         return np.ascontiguousarray(values.reshape(len(columns), -1).T)
 
 
+def _plain_number(cell: str) -> str:
+    if _NUMBER.fullmatch(cell):
+        return cell
+    cell = cell.replace("−", "-")
+    return next((cell.replace(mark, "") for mark, form in _GROUPED.items() if form.fullmatch(cell)), cell)
+
+
 def plain_name(cell: str) -> str:
     """A column's name without case, spacing or unit.
 
@@ -81,7 +98,8 @@ def read_sheet(path: Path, known_names: Collection[str]) -> Sheet:
     """
     check_byte_count([path.stat().st_size], 32)  # A cell takes about 32 times its length as a string.
     try:
-        lines = path.read_text("utf-8-sig").split("\n")
+        with path.open(encoding="utf-8-sig") as file:
+            lines = file.readlines()
     except UnicodeDecodeError:
         raise ValueError('The file is not UTF-8 text. Save it as "CSV UTF-8".') from None
     sample = lines[:_SAMPLED_LINES]
@@ -116,7 +134,7 @@ def _row_count(lines: list[str], delimiter: str) -> int:
 
 
 def _has_number(row: list[str]) -> bool:
-    return any(map(_NUMBER.fullmatch, row))
+    return any(_NUMBER.fullmatch(_plain_number(cell)) for cell in row)
 
 
 def _is_comment(row: list[str]) -> bool:

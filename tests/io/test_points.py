@@ -30,6 +30,11 @@ def test_points_as_people_save_them(tmp_path, text):
     assert io.read_points(table(tmp_path, text)).tolist() == POINTS
 
 
+@pytest.mark.parametrize("number", ["1,204.25", "1.204,25", "1\u00a0204,25"])
+def test_thousands_marks_that_are_not_ambiguous(tmp_path, number):
+    assert io.read_points(table(tmp_path, f"y;x\n{number};7\n")).tolist() == [[1204.25, 7]]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
