@@ -62,12 +62,18 @@ def main(words: list[str]) -> int:
         return max(subprocess.call([programs / name, *rest], cwd=ROOT) != 0 for name, *rest in LINTERS)
     if task == "test":
         install_system_packages(virtual_screen=True)
-        return subprocess.call(
-            [environment(binding, "test") / "python", "-m", "pytest", *words[1:]], cwd=ROOT
-        )
+        os.chdir(ROOT)
+        return become([environment(binding, "test") / "python", "-m", "pytest", *words[1:]])
     if not task.startswith("-") and not (ROOT / "segmatch_gui" / "cli" / f"{task}.py").is_file():
         install_system_packages(virtual_screen=False)
-    return subprocess.call([environment(binding, "cluster") / "segmatch", *words])
+    return become([environment(binding, "cluster") / "segmatch", *words])
+
+
+def become(command: list[str | Path]) -> int:
+    """Run a command in this process's place, so that signals reach it. Windows can only wait for it."""
+    if os.name != "nt":
+        os.execv(command[0], command)
+    return subprocess.call(command)
 
 
 def environment(*extras: str) -> Path:

@@ -23,6 +23,8 @@ LABEL_SUFFIXES = (".seg", ".mat", *_LOSSLESS_SUFFIXES)
 MAX_FILE_BYTES = 2**32
 """The most that the arrays of one file may take once unpacked."""
 
+MAX_TEXT_BYTES = 2**27
+
 
 def check_byte_count(shape: Sequence[int], item_size: int) -> int:
     """The bytes that an array of a declared shape needs, refused if they are past the limit."""
@@ -30,6 +32,12 @@ def check_byte_count(shape: Sequence[int], item_size: int) -> int:
     if count > MAX_FILE_BYTES:
         raise ValueError(f"It declares {count:,} bytes of data; the limit is {MAX_FILE_BYTES:,}.")
     return count
+
+
+def check_text_size(path: Path) -> None:
+    """Refuse a text file past the limit; split into lines and cells, it takes many times its size."""
+    if (size := path.stat().st_size) > MAX_TEXT_BYTES:
+        raise ValueError(f"It takes {size:,} bytes, and the limit for a text file is {MAX_TEXT_BYTES:,}.")
 
 
 @contextmanager

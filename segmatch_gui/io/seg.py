@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from ..common.limits import check_pixel_count
-from .files import check_byte_count
+from .files import check_text_size
 
 _WHOLE_NUMBER = re.compile(r"\+?[0-9]{1,9}")
 
 
 def read_seg(path: Path) -> np.ndarray:
     """The int32 labels, each one more than in the file. Every pixel must be in exactly one run."""
-    check_byte_count([path.stat().st_size], 16)  # A line takes about 16 times its length as a string.
+    check_text_size(path)
     lines = path.read_text("utf-8-sig", errors="replace").split("\n")
     shape, start = _read_header(lines)
     runs = _read_runs(lines, start)
@@ -100,3 +100,4 @@ def write_seg(path: Path, labels: np.ndarray) -> None:
     runs = np.column_stack([numbers, begins // width, begins % width, lasts % width])
     header = f"format ascii cr\nwidth {width}\nheight {height}\nsegments {len(values)}\ndata\n"
     path.write_text(header + "%d %d %d %d\n" * len(runs) % tuple(runs.ravel().tolist()), newline="\n")
+    check_text_size(path)  # What could not be read back is refused.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .files import check_byte_count
+from .files import check_text_size
 
 _DELIMITERS = ("\t", ";", ",", "|", " ")  # In a tie the earlier wins: a comma may be a decimal mark.
 _SAMPLED_LINES = 200
@@ -96,7 +96,7 @@ def read_sheet(path: Path, known_names: Collection[str]) -> Sheet:
 
     The header is the first row with two of the `known_names`, else the last row above the first number.
     """
-    check_byte_count([path.stat().st_size], 32)  # A cell takes about 32 times its length as a string.
+    check_text_size(path)
     try:
         with path.open(encoding="utf-8-sig") as file:
             lines = file.readlines()

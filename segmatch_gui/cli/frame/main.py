@@ -5,6 +5,7 @@ import importlib
 import os
 import pkgutil
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -20,6 +21,8 @@ _INTERRUPTED = 130
 def main(words: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
     words = list(sys.argv[1:] if words is None else words)
+    # Pillow warns of sizes that are within the limit, which the readers check themselves.
+    warnings.filterwarnings("ignore", "Image size", module="PIL")
     try:
         if words and words[0] in _subcommand_names():
             return _run_subcommand(words[0], words[1:])
