@@ -1,7 +1,11 @@
 """The SegMatch dock: shared controls on top, the tabs, and a status line."""
 
+import itertools
 import pkgutil
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import cast
 from weakref import WeakKeyDictionary
 
 import napari
@@ -12,24 +16,36 @@ from qtpy.QtWidgets import QFrame, QScrollArea, QTabWidget, QVBoxLayout, QWidget
 
 from ..affinity.parameters import AffinityParameters
 from ..common.images import ValueRange
+from ..io import WORK_STATE_KEY
+from . import work
+from .dialogs import ask_to_save
 from .header import Header
-from .jobs import Jobs
+from .jobs import Jobs, Request
 from .picker import is_picture
 from .pixels import Pixels, Scope, pixels_of
-from .results import Results
+from .results import OVERLAY, Results
 from .status import StatusLine
-from .tab import Tab
+from .tab import NO_IMAGE, Tab
+from .warm import warm_up
 from .watcher import Watcher
-from .widgets import attempt
+from .widgets import Text, attempt
 
 TabFactory = Callable[["Dock"], Tab]
 
-TABS: dict[str, str] = {}
+WARMING_DELAY_MS = 200  # the window is painted first
+
+TABS = {}
 """Each tab's class, by name, so that its module loads only when the tab is first shown."""
 
 
 class Dock(QWidget):
     """The whole workbench, as one napari dock widget.
+
+    Parameters
+    ----------
+    napari_viewer
+    warm
+        Whether to load the engine's kernels in the background as soon as the dock shows.
 
     Attributes
     ----------
@@ -37,7 +53,7 @@ class Dock(QWidget):
         The parts that tabs share.
     """
 
-    def __init__(self, napari_viewer: "napari.Viewer") -> None:
+    def __init__(self, napari_viewer: "napari.Viewer", warm: bool = True) -> None:
         super().__init__()
         # napari hands plugins a proxy that wraps each layer anew, which would defeat `is`.
         self.viewer = getattr(napari_viewer, "__wrapped__", napari_viewer)
@@ -46,8 +62,12 @@ class Dock(QWidget):
         self.status = StatusLine(self.jobs)
         self.header = Header(self)
         self.pages = QTabWidget()
+        self.scoreboard = Text(
+            tip="The comparison set up in Compare, which follows what you do in other tabs."
+        )
         self._factories: dict[str, TabFactory | str] = {}
-        self._tabs: dict[str, Tab] = {}
+        self.built_tabs: dict[str, Tab] = {}
+        self._wants_warming = warm
         self._showing: Tab | None = None
         self._inputs_seen: dict[Tab, object] = {}
         self._revisions: WeakKeyDictionary[Layer, int] = WeakKeyDictionary()
@@ -62,7 +82,9 @@ class Dock(QWidget):
         layout.setSpacing(4)
         layout.addWidget(self.header)
         layout.addWidget(self.pages, 1)
+        layout.addWidget(self.scoreboard)
         layout.addWidget(self.status)
+        self.scoreboard.hide()
         for title, factory in TABS.items():
             self.add_tab(title, factory)
         self._listen()
@@ -76,17 +98,22 @@ class Dock(QWidget):
         self._factories[title] = factory
         self.pages.addTab(page, title)
 
+    @property
+    def titles(self) -> list[str]:
+        return list(self._factories)
+
     def tab(self, title: str) -> Tab:
         """The tab of that title, built if need be."""
-        if title not in self._tabs:
+        if title not in self.built_tabs:
             factory = self._factories[title]
-            self._tabs[title] = (pkgutil.resolve_name(factory) if isinstance(factory, str) else factory)(self)
-            self.pages.widget(list(self._factories).index(title)).setWidget(self._tabs[title])  # type: ignore[union-attr]
-        return self._tabs[title]
+            tab = (pkgutil.resolve_name(factory) if isinstance(factory, str) else factory)(self)
+            self.built_tabs[title] = tab
+            cast(QScrollArea, self.pages.widget(self.titles.index(title))).setWidget(tab)
+        return self.built_tabs[title]
 
     def open_tab(self, title: str) -> Tab:
         """Bring a tab to the front."""
-        self.pages.setCurrentIndex(list(self._factories).index(title))
+        self.pages.setCurrentIndex(self.titles.index(title))
         self._notify()
         return self.tab(title)
 
@@ -111,15 +138,25 @@ class Dock(QWidget):
 
     def pixels(self, layer: Layer | None = None, scope: Scope = "This slice") -> Pixels:
         """The plane on screen of `layer`, by default of the chosen image."""
+        return pixels_of(self.checked(layer), self.viewer.dims, scope)
+
+    def checked(self, layer: Layer | None) -> Layer:
+        """`layer` or else the chosen image, provided that it is in the viewer."""
         layer = self.image if layer is None else layer
         if layer is None:
-            raise ValueError("Open an image first: drop one on the window, or use File > Open Sample.")
+            raise ValueError(NO_IMAGE)
         if layer not in self.viewer.layers:
             raise ValueError(f"The layer “{layer.name}” has been deleted.")
-        return pixels_of(layer, self.viewer.dims, scope)
+        return layer
+
+    def save_work(self) -> None:
+        """Ask for a file, and save everything in it."""
+        name = self.image.name if self.image else "work"
+        if path := ask_to_save(self, "Save work", f"{name}.segmatch", "SegMatch work (*.segmatch)"):
+            work.save(self, path)
 
     def revision(self, layer: Layer) -> int:
-        """A number that grows whenever the layer may have changed, for use in the key of a cache."""
+        """A number that grows whenever the layer is changed, for use in the key of a cache."""
         return self._revisions.get(layer, 0)
 
     def complain(self, message: str) -> None:
@@ -135,20 +172,28 @@ class Dock(QWidget):
 
     def showEvent(self, event: QShowEvent | None) -> None:
         self._watcher.start()
+        if self._wants_warming:
+            self._wants_warming = False
+            QTimer.singleShot(WARMING_DELAY_MS, self._warm_up)
         self._schedule()
 
     def hideEvent(self, event: QHideEvent | None) -> None:
         # Closing sends no close event. Floating the dock hides it too, but only for a moment.
         self._schedule()
 
+    def _warm_up(self) -> None:
+        if self.isVisible():
+            self.jobs.submit("warm up", Request(warm_up, lambda _: None, failed=lambda _: None))
+
     def _listen(self) -> None:
         watcher = self._watcher = Watcher(self.viewer)
         watcher.added.connect(self._on_added)
         watcher.removed.connect(self._on_removed)
         watcher.edited.connect(self._on_edited)
+        watcher.redrawn.connect(self._on_redrawn)
         watcher.listed.connect(self._on_listed)
         watcher.clicked.connect(lambda position: self._tell("clicked", position))
-        watcher.hovered.connect(lambda position: self._tell("hovered", position))
+        watcher.hovered.connect(self._on_hovered)
         self.results.changed.connect(self._on_edited)
         for signal in (watcher.viewed, self.header.changed, self.pages.currentChanged):
             signal.connect(self._schedule)
@@ -160,9 +205,21 @@ class Dock(QWidget):
     def _on_removed(self, layer: Layer) -> None:
         self.jobs.cancel_where(lambda request: any(layer is used for used in request.layers))
         self.results.forget(layer)
+        self.header.forget(layer)
+        for tab in self.built_tabs.values():
+            tab.layer_removed(layer)
+
+    def _on_hovered(self, position: tuple[float, ...]) -> None:
+        if self._showing is not None:
+            with suppress(ValueError):  # moving the mouse is no reason to repeat a complaint
+                self.header.hover(position)
+            self._tell("hovered", position)
 
     def _on_edited(self, layer: Layer) -> None:
         self._revisions[layer] = self.revision(layer) + 1
+        self._on_redrawn(layer)
+
+    def _on_redrawn(self, layer: Layer) -> None:
         if layer not in self._edited:
             self._edited.append(layer)
         self._schedule()
@@ -179,34 +236,44 @@ class Dock(QWidget):
             attempt(self, lambda: getattr(tab, hook)(*arguments))
 
     def _notify(self) -> None:
+        attempt(self, self._restore_dropped_work)
         title = self.pages.tabText(self.pages.currentIndex())
         tab = self.tab(title) if title and self.isVisible() else None
-        if tab is not self._showing:
+        is_entering = tab is not self._showing
+        if is_entering:
             self._tell("left")
+            if self._showing is not None:
+                self.status.say("")
             self._showing, self._relisted = tab, True
-            self.status.say("")
+            for overlay in self.results.layers(OVERLAY) if tab and not tab.shows_segments else ():
+                overlay.visible = False
         if not self.isVisible():
             self._shut_down()
         elif tab is not None:
             attempt(self, lambda: self._update(tab))
+            if is_entering:
+                self._tell("entered")
 
     def _update(self, tab: Tab) -> None:
         edited, relisted, self._edited, self._relisted = self._edited, self._relisted, [], False
-        pixels = None if self.image is None else self.pixels(scope=self.header.scope)
-        revision = self.revision(pixels.layer) if pixels else 0
-        self.header.describe(pixels, revision)
-        inputs = pixels and pixels.key, revision, self.header.scope, self.settings, self.value_range
-        if self._inputs_seen.get(tab) != inputs:
+        inputs = self.header.refresh()
+        if tab not in self._inputs_seen or self._inputs_seen[tab] != inputs:
             self._inputs_seen[tab] = inputs
             self._tell("inputs_changed")
         if relisted:
             self._tell("layers_changed")
-        for layer in edited:
+        listeners = [other for other in self.built_tabs.values() if other is tab or other.always_listens]
+        for layer, listener in itertools.product(edited, listeners):
             if layer in self.viewer.layers:
-                self._tell("layer_edited", layer)
+                attempt(self, partial(listener.layer_edited, layer))
+
+    def _restore_dropped_work(self) -> None:
+        for layer in list(self.viewer.layers) if self.isVisible() else ():
+            if WORK_STATE_KEY in layer.metadata:
+                work.restore(self, layer.metadata.pop(WORK_STATE_KEY))
 
     def _shut_down(self) -> None:
-        self.jobs.cancel_where(lambda _: True)
+        self.jobs.cancel_where(lambda request: not request.vital)
         self._edited.clear()
         if self.parent() is None:
             self._watcher.stop()

@@ -2,21 +2,21 @@
 
 import numpy as np
 from skimage.color import hsv2rgb
+from skimage.draw import circle_perimeter
 
 from ..common.images import luma
 from ..common.jit import kernel
 
-INKS = np.array([[0, 0, 0, 0], [1, 0.92, 0.1, 1], [0.1, 0.1, 0.75, 1], [1, 0.2, 0.75, 1], [0, 1, 1, 1]])
-"""Clear, the line on dark ground, the line on bright ground, and the two segments of a merge."""
+YELLOW, NAVY, MAGENTA, CYAN = (255, 235, 25), (25, 25, 190), (255, 50, 190), (0, 230, 255)
 
-BRIGHT = 175  # the grey level above which yellow no longer stands out
+BRIGHT = 185  # the grey level above which yellow no longer stands out
 SCREEN_SIDE = 1000  # a larger picture gets wider lines, or they would break up when it is seen whole
 
 PALETTE_SIZE = 4093  # a prime, so that no image width makes the ids of stacked pixels share an entry
 HUES = 18
 
 
-def outline(labels: np.ndarray, axes: tuple[int, int] = (-2, -1)) -> np.ndarray:
+def outline(labels: np.ndarray, axes: tuple[int, ...] = (-2, -1)) -> np.ndarray:
     """True where a pixel differs from the next one down or to the right, in the plane of `axes`.
 
     >>> outline(np.array([[1, 1, 2], [1, 1, 2]])).astype(int)
@@ -31,52 +31,102 @@ def outline(labels: np.ndarray, axes: tuple[int, int] = (-2, -1)) -> np.ndarray:
     return mask
 
 
-def ink_for(levels: np.ndarray) -> np.ndarray:
-    """For each pixel of `grey_levels`, the entry of `INKS` that can be read on it."""
-    return (luma(levels) > BRIGHT).astype(np.uint8) + np.uint8(1)
-
-
 def as_rgb(levels: np.ndarray) -> np.ndarray:
     """`grey_levels` as uint8 RGB; anything but three channels becomes grey."""
-    colours = levels if levels.shape[-1] == 3 else np.repeat(luma(levels)[..., None], 3, axis=-1)
-    return np.clip(np.rint(colours), 0, 255).astype(np.uint8)
+    levels = levels if levels.shape[-1] == 3 else luma(levels)[..., None]
+    whole = np.clip(levels + np.float32(0.5), 0, 255).astype(np.uint8)
+    return whole if levels.shape[-1] == 3 else whole.repeat(3, axis=-1)
 
 
-def mean_colours(labels: np.ndarray, rgb: np.ndarray) -> np.ndarray:
-    """Each segment in its mean colour. Labels run from 0 to at most the number of pixels."""
-    return _mean_colours(labels.reshape(-1), rgb.reshape(-1, 3), int(labels.max()) + 1).reshape(rgb.shape)
+def lines_over(rgb: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """RGBA that is clear off the mask, and on it has a colour that can be read on `rgb`."""
+    return _lines(rgb.reshape(-1, 3), mask.reshape(-1)).reshape(*mask.shape, 4)
+
+
+def mean_colours(labels: np.ndarray, rgb: np.ndarray, shaded: np.ndarray | None = None) -> np.ndarray:
+    """RGBA with each segment in its mean colour, darker where `shaded`. Labels run from 0 to their count."""
+    shaded = np.zeros(labels.shape, bool) if shaded is None else shaded
+    means = _mean_colours(labels.reshape(-1), rgb.reshape(-1, 3), shaded.reshape(-1), int(labels.max()) + 1)
+    return means.reshape(*labels.shape, 4)
+
+
+def light_up(rgba: np.ndarray, sides: tuple[np.ndarray, np.ndarray], axes: tuple[int, ...]) -> None:
+    """Tint the two segments of a merge, and ring the second if it is too small to find."""
+    for side, colour in zip(sides, (CYAN, MAGENTA), strict=True):
+        _tint(rgba.reshape(-1, 4), side.reshape(-1), colour, 0.45 if colour is CYAN else 0.8)
+    shape = (rgba.shape[axes[0]], rgba.shape[axes[1]])
+    radius = max(shape) // 35 + 3
+    if 0 < np.count_nonzero(sides[1]) < radius**2:
+        pixels = np.unravel_index(np.flatnonzero(sides[1]), sides[1].shape)
+        ring: list[object] = [int(np.median(coordinates)) for coordinates in pixels]
+        row, column = (ring[axis] for axis in axes)
+        for extra in range(2 + max(shape) // SCREEN_SIDE):
+            ring[axes[0]], ring[axes[1]] = circle_perimeter(row, column, radius + extra, "andres", shape)
+            rgba[tuple(ring)] = (*MAGENTA, 255)  # type: ignore[arg-type]
+
+
+def flatten(rgba: np.ndarray, rgb: np.ndarray) -> np.ndarray:
+    """An overlay laid on a picture."""
+    alpha = rgba[..., 3:] / np.float32(255)
+    return (rgba[..., :3] * alpha + rgb * (1 - alpha) + 0.5).astype(np.uint8)
 
 
 @kernel
-def _mean_colours(labels: np.ndarray, rgb: np.ndarray, count: int) -> np.ndarray:
+def _lines(rgb: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    rgba = np.zeros((len(mask), 4), np.uint8)
+    for pixel in range(len(mask)):
+        if mask[pixel]:
+            ink = NAVY if 0.25 * rgb[pixel, 0] + 0.75 * rgb[pixel, 1] > BRIGHT else YELLOW
+            rgba[pixel, 0], rgba[pixel, 1], rgba[pixel, 2], rgba[pixel, 3] = ink[0], ink[1], ink[2], 220
+    return rgba
+
+
+@kernel
+def _mean_colours(labels: np.ndarray, rgb: np.ndarray, shaded: np.ndarray, count: int) -> np.ndarray:
     sums = np.zeros((count, 4), np.int64)
     for pixel, label in enumerate(labels):
         sums[label, 3] += 1
         for channel in range(3):
             sums[label, channel] += rgb[pixel, channel]
-    means = np.empty(rgb.shape, np.uint8)
+    rgba = np.empty((len(labels), 4), np.uint8)
     for pixel, label in enumerate(labels):
-        share = 1 / sums[label, 3]
+        share = (0.62 if shaded[pixel] else 1) / sums[label, 3]
         for channel in range(3):
-            means[pixel, channel] = sums[label, channel] * share + 0.5
-    return means
+            rgba[pixel, channel] = sums[label, channel] * share + (12.5 if shaded[pixel] else 0.5)
+        rgba[pixel, 3] = 255
+    return rgba
+
+
+@kernel
+def _tint(rgba: np.ndarray, mask: np.ndarray, colour: tuple[int, int, int], strength: float) -> None:
+    for pixel in range(len(mask)):
+        if mask[pixel]:
+            under = rgba[pixel, 3] / 255 * (1 - strength)
+            for channel in range(3):
+                mixed = rgba[pixel, channel] * under + colour[channel] * strength
+                rgba[pixel, channel] = mixed / (under + strength)
+            rgba[pixel, 3] = 255 * (under + strength)
 
 
 def first_hues() -> np.ndarray:
-    """A hue number for each entry of the palette. Label n has entry (n - 1) % PALETTE_SIZE."""
+    """A hue number for each entry of the palette."""
     return np.random.default_rng(0).integers(HUES, size=PALETTE_SIZE)
 
 
+def entries_of(labels: np.ndarray) -> np.ndarray:
+    """The entry of the palette that napari gives each label."""
+    return (labels - 1) % PALETTE_SIZE
+
+
 def palette(hues: np.ndarray) -> np.ndarray:
-    """RGBA colours for napari: a clear one for label 0, then one for each entry."""
+    """RGBA colours from 0 to 1, one for each entry."""
     tones = np.array([(0.85, 1.0), (0.5, 0.95), (0.9, 0.7)])[hues % 3]
-    rgb = hsv2rgb(np.column_stack([hues / HUES, tones]))
-    return np.vstack([np.zeros(4), np.column_stack([rgb, np.ones(len(rgb))])])
+    return np.column_stack([hsv2rgb(np.column_stack([hues / HUES, tones])), np.ones(len(hues))])
 
 
 def separated(hues: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The hues, changed where touching segments share one. The larger segment keeps its own."""
-    entries = (labels - 1) % PALETTE_SIZE
+    entries = entries_of(labels)
     touches = np.zeros((PALETTE_SIZE, PALETTE_SIZE), bool)
     for axis in range(labels.ndim):
         lines = np.moveaxis(entries, axis, 0)
@@ -84,10 +134,15 @@ def separated(hues: np.ndarray, labels: np.ndarray) -> np.ndarray:
         first, second = lines[:-1][differ], lines[1:][differ]
         touches[first, second] = touches[second, first] = True
     sizes = np.bincount(entries.reshape(-1), minlength=PALETTE_SIZE)
-    hues, settled = hues.copy(), np.zeros(PALETTE_SIZE, bool)
-    for entry in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]:
-        taken = np.bincount(hues[touches[entry] & settled], minlength=HUES)
+    return _separate(hues.copy(), touches, np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)])
+
+
+@kernel
+def _separate(hues: np.ndarray, touches: np.ndarray, order: np.ndarray) -> np.ndarray:
+    for place, entry in enumerate(order):
+        taken = np.zeros(HUES, np.int64)
+        for larger in order[:place]:
+            taken[hues[larger]] += touches[entry, larger]
         if taken[hues[entry]]:
-            hues[entry] = np.argmin(3 * taken + np.roll(taken, 1) + np.roll(taken, -1))
-        settled[entry] = True
+            hues[entry] = np.argmin(100 * taken + np.roll(taken, 1) + np.roll(taken, -1))
     return hues

@@ -1,20 +1,52 @@
 """The controls that all tabs share: the image, its affinity's settings, and how it is read."""
 
-from typing import TYPE_CHECKING, cast, get_args
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, cast, get_args
 
+from napari.layers import Image, Layer
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QVBoxLayout, QWidget
 
-from ..affinity.parameters import AffinityParameters
-from ..common.images import ValueRange, checked_image, own_range
+from ..affinity.parameters import CUES, AffinityParameters
+from ..common.images import ValueRange
 from .controls import Form
+from .disc import DiscView, disc_at, range_of
 from .jobs import Request
 from .picker import LayerPicker, is_picture
-from .pixels import Pixels, Scope
-from .widgets import Check, Choice, Text, row
+from .picture import Picture
+from .pixels import Scope
+from .region import RegionPicker
+from .results import is_decoration
+from .widgets import Button, Check, Choice, Fold, MenuButton, Text, column, row
 
 if TYPE_CHECKING:
     from .dock import Dock
+
+PICTURES_KEPT = 2
+
+
+class CueMenu(MenuButton):
+    """Ticks the cues whose product is the affinity."""
+
+    def __init__(self, form: Form[AffinityParameters]) -> None:
+        self._form = form
+        actions = {title: lambda cue=cue: self._toggle(cue) for cue, title in CUES.items()}
+        tip = "What makes two pixels alike. Tick several to combine them: pixels must then be alike in each."
+        super().__init__("", tip, actions)
+        self.setStyleSheet("QPushButton {text-align: left; min-width: 60px}")
+        for entry in self.entries.values():
+            entry.setCheckable(True)
+        form.changed.connect(self._follow)
+        self._follow()
+
+    def _toggle(self, cue: str) -> None:
+        self._form.set(cue="+".join(set(self._form.value.cue.split("+")) ^ {cue} or {cue}))
+
+    def _follow(self) -> None:
+        chosen = self._form.value.cue.split("+")
+        self.setText(CUES[chosen[0]] if len(chosen) == 1 else " + ".join(name[:7] for name in chosen))
+        for cue, title in CUES.items():
+            self.entries[title].setChecked(cue in chosen)
 
 
 class Header(QWidget):
@@ -24,61 +56,153 @@ class Header(QWidget):
 
     def __init__(self, dock: "Dock") -> None:
         super().__init__()
-        self._dock = dock
+        self._dock, viewer = dock, dock.viewer
+        self._pictures: list[Picture] = []
         self._described: object = None
-        self.picker = LayerPicker(dock.viewer, is_picture, "The image that the tabs work on.")
+        self._hovered: Sequence[float] | None = None
+        self.picker = LayerPicker(viewer, is_picture, "The image that the tabs work on.")
         self.scopes = Choice(
             list(get_args(Scope)),
             "How to read a stack: the slice on screen, every slice on its own, one volume whose "
             "neighbourhood is a ball that respects the voxel size, or one plane with a channel a slice.",
             self.changed.emit,
         )
-        self.form = Form(AffinityParameters())
-        self.values = Text(tip="The values that count as grey levels 0 and 255, the unit of σ.")
+        self.save_button = Button(
+            "Save work",
+            "Save the layers, settings, merging runs and edits in one file. Drop it on the window to reopen.",
+            dock.save_work,
+        )
+        self.form = Form(AffinityParameters(), without=["cue"])
+        self.cues, self.disc = CueMenu(self.form), DiscView()
+        self.values = Text(tip="The size, and the values that count as grey levels 0 and 255, the unit of σ.")
         self.use_contrast = Check(
-            "Use contrast limits",
+            "Read values by the contrast limits",
             "Stretch the layer's contrast limits to 0-255, in place of the image's own range.",
             self.changed.emit,
         )
-        self.top_row = row("Image", self.picker, self.scopes)
+        self.edges = LayerPicker(
+            viewer,
+            lambda layer: isinstance(layer, Image) and not layer.rgb and not is_decoration(layer),
+            "Your own edge or probability map, high on boundaries. It is combined with the cue.",
+            nothing="None",
+        )
+        self.region = RegionPicker(viewer)
+        draw = Button("Draw", "Drag a box on the picture to work on that part.", self.region.start_drawing)
+        self.more = Fold(
+            "Region, edges, range",
+            row("Region", self.region, draw),
+            row("Edge layer", self.edges),
+            self.use_contrast,
+            beside=self.values,
+        )
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 0, 4, 0)
         layout.setSpacing(4)
-        for widget in (self.top_row, self.form, row(self.values, self.use_contrast)):
-            layout.addWidget(widget)
-        self.picker.changed.connect(self.changed)
-        self.form.changed.connect(self.changed)
+        layout.addWidget(row("Image", self.picker, self.scopes, self.save_button))
+        layout.addWidget(row(column(self.form, row("Cue", self.cues)), self.disc))
+        layout.addWidget(self.more)
+        self.scopes.hide()
+        self.picker.activated.connect(self._uncover)
+        for control in (self.picker, self.form, self.edges, self.region):
+            control.changed.connect(self.changed)
 
     @property
     def scope(self) -> Scope:
-        layer = self.picker.layer
-        return (
-            cast(Scope, self.scopes.currentText()) if layer is not None and layer.ndim > 2 else "This slice"
-        )
+        is_stack = self.picker.layer is not None and self.picker.layer.ndim > 2
+        return cast(Scope, self.scopes.currentText()) if is_stack else "This slice"
 
     @property
     def value_range(self) -> ValueRange | None:
-        if self.picker.layer is None or not self.use_contrast.isChecked():
-            return None
-        low, high = self.picker.layer.contrast_limits
-        return float(low), float(high)
+        return self._range_for(self.picker.layer)
 
-    def describe(self, pixels: Pixels | None, revision: int) -> None:
-        """Show the size and the range of values in use, which may take a look at every pixel."""
-        self.scopes.setVisible(pixels is not None and pixels.layer.ndim > 2)
-        subject = pixels and (pixels.key, revision, self.value_range)
-        if subject == self._described and pixels is not None:
+    def picture(self, layer: Layer | None = None, scope: Scope | None = None) -> Picture:
+        """A layer, by default the chosen image, as these controls say to read it."""
+        dock, scope = self._dock, scope or self.scope
+        layer = dock.checked(layer)
+        edge_layer = self.edges.layer if layer is self.picker.layer else None
+        edge_scope: Scope = "This slice" if scope == "As channels" else scope
+        edges = None if edge_layer is None else self.region.pixels(edge_layer, dock.viewer.dims, edge_scope)
+        revision = dock.revision(layer), edges and dock.revision(edges.layer)
+        pixels = self.region.pixels(layer, dock.viewer.dims, scope)
+        picture = Picture(pixels, self._range_for(layer), edges, revision)
+        if layer is self.picker.layer:
+            picture = next((known for known in self._pictures if known.key == picture.key), picture)
+            self._pictures = [picture, *(p for p in self._pictures if p is not picture)][:PICTURES_KEPT]
+        return picture
+
+    def forget(self, layer: Layer) -> None:
+        """Drop what was worked out from a layer that has gone."""
+        self._pictures = [picture for picture in self._pictures if picture.pixels.layer is not layer]
+
+    def refresh(self) -> object:
+        """Bring the size, the range and the disc up to date. Returns a key for all that is set here."""
+        layer = self.picker.layer
+        self.scopes.setVisible(layer is not None and layer.ndim > 2)
+        self.save_button.require("" if self._dock.viewer.layers else "There are no layers to save.")
+        if layer is None:
+            self.values.setText("Drop an image here")
+            self.disc.clear()
+            return None
+        picture = self._on_screen()
+        inputs = self.picture().key, self.scope, self.form.value
+        if (inputs, picture.key) != self._described:
+            self._described = inputs, picture.key
+            self._describe(picture)
+            self.hover(self._hovered)
+        return inputs
+
+    def hover(self, position: Sequence[float] | None) -> None:
+        """Show the disc at a world position, once the mouse has been over the image."""
+        if self.picker.layer is None or position is None:
             return
-        self._described = subject
-        if pixels is None:
-            self._dock.jobs.cancel("value range")
-            self.values.setText("Drop an image on the window.")
-            return
+        picture, settings = self._on_screen(), self.form.value
+        if (index := picture.pixels.index_at(position)) is not None:
+            self._hovered = position
+            request = Request(
+                lambda progress: disc_at(picture, settings, index, progress),
+                self.disc.show_disc,
+                layers=[picture.pixels.layer],
+                follow=True,
+                failed=lambda _: self.disc.clear(),
+            )
+            self._dock.jobs.submit("disc", request)
+
+    def saved_state(self) -> dict[str, Any]:
+        return {
+            "layers": [picker.layer for picker in (self.picker, self.edges, self.region)],
+            "settings": self.form.value.model_dump(),
+            "scope": self.scopes.currentText(),
+            "use contrast": self.use_contrast.isChecked(),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.picker.layer, self.edges.layer, self.region.layer = state["layers"]
+        self.form.value = AffinityParameters(**state["settings"])
+        self.scopes.setCurrentText(state["scope"])
+        self.use_contrast.setChecked(state["use contrast"])
+
+    def _uncover(self) -> None:
+        """Hide the pictures that lie over the one that the user has just picked."""
+        layers, chosen = self._dock.viewer.layers, self._dock.checked(None)
+        chosen.visible = True
+        for layer in layers[layers.index(chosen) + 1 :]:
+            if is_decoration(layer) or (is_picture(layer) and layer.blending != "additive"):
+                layer.visible = False
+
+    def _on_screen(self) -> Picture:
+        return self.picture(scope="This slice" if self.scope == "Each slice" else None)
+
+    def _range_for(self, layer: Layer | None) -> ValueRange | None:
+        if not isinstance(layer, Image) or not self.use_contrast.isChecked():
+            return None
+        return float(layer.contrast_limits[0]), float(layer.contrast_limits[1])
+
+    def _describe(self, picture: Picture) -> None:
+        pixels = picture.pixels
         size = "×".join(map(str, pixels.shape)) + (f" (level {pixels.level})" if pixels.level else "")
-        chosen = self.value_range or ((0, 255) if pixels.source.dtype == "uint8" else None)
         request = Request(
-            lambda _: chosen or own_range(checked_image(pixels.read(), pixels.channels)),
-            lambda limits: self.values.setText(f"{size}, values {limits[0]:.6g} to {limits[1]:.6g}"),
+            lambda _: range_of(picture),
+            lambda limits: self.values.setText(f"{size}, values {limits[0]:.5g} to {limits[1]:.5g}"),
             layers=[pixels.layer],
             failed=lambda _: self.values.setText(size),
         )

@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable, Hashable, Sequence
@@ -17,6 +18,7 @@ Work = Callable[[Progress], Any]
 """Computes an answer, or yields several, from values captured beforehand. It touches no widget or layer."""
 
 GRACE_SECONDS = 0.25
+BUSY_SWITCH_SECONDS = 0.0001
 EXPECTED_ERRORS = (ValueError, OSError, MemoryError)
 
 
@@ -32,6 +34,8 @@ class Request:
     """Deleting any of these stops the job."""
     follow: bool = False
     """For a moving hand: a quick first answer is shown even if a newer request waits behind it."""
+    vital: bool = False
+    """For saving: the job goes on to its end even if the dock or the program is closed."""
     failed: Callable[[str], object] | None = None
     ended: Callable[[], object] | None = None
     """Called last, after success, failure or cancellation, unless a newer request took over."""
@@ -40,7 +44,8 @@ class Request:
 class Job:
     """The state that a request's thread shares with the main thread."""
 
-    def __init__(self) -> None:
+    def __init__(self, vital: bool) -> None:
+        self.vital = vital
         self.share = 0.0
         self.started = time.monotonic()
         self.expires = float("inf")
@@ -50,7 +55,7 @@ class Job:
 
     @property
     def cancelled(self) -> bool:
-        return time.monotonic() >= self.expires
+        return time.monotonic() >= self.expires or not (self.vital or threading.main_thread().is_alive())
 
     def progress(self, share: float) -> None:
         self.share = share
@@ -82,6 +87,7 @@ class Jobs(QObject):
         super().__init__()
         self._running: dict[Hashable, tuple[Request, Job]] = {}
         self._waiting: dict[Hashable, Request] = {}
+        self._usual_interval = sys.getswitchinterval()
         self._answered.connect(self._show, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
         self._finished.connect(self._finish, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
 
@@ -93,9 +99,10 @@ class Jobs(QObject):
             job.expires = min(job.expires, job.started + grace)
             self._waiting[key] = request
             return
-        job = Job()
+        job = Job(request.vital)
         self._running[key] = request, job
-        threading.Thread(target=self._work, args=(key, request.work, job), daemon=True).start()
+        threading.Thread(target=self._work, args=(key, request.work, job)).start()
+        self._share_the_interpreter()
         self.changed.emit()
 
     def cancel(self, key: Hashable) -> None:
@@ -129,6 +136,11 @@ class Jobs(QObject):
         running = self._running.items()
         return [(request.title, job) for key, (request, job) in running if request.title and self.busy(key)]
 
+    def _share_the_interpreter(self) -> None:
+        # A repaint gives up the GIL at each of its hundreds of GL calls, and then waits a whole interval
+        # for it if a job is running Python code.
+        sys.setswitchinterval(BUSY_SWITCH_SECONDS if self._running else self._usual_interval)
+
     def _work(self, key: Hashable, work: Work, job: Job) -> None:
         message = ""
         try:
@@ -137,7 +149,7 @@ class Jobs(QObject):
                 job.taken.clear()
                 self._answered.emit(key, answer)
                 # Waiting for each answer to be shown keeps a fast job from flooding the event loop.
-                while not job.taken.wait(0.05):
+                while not job.taken.wait(0.05) and threading.main_thread().is_alive():
                     job.progress(job.share)
                 job.progress(job.share)
         except Cancelled:
@@ -163,6 +175,7 @@ class Jobs(QObject):
 
     def _finish(self, key: Hashable, message: str) -> None:
         request, job = self._running.pop(key)
+        self._share_the_interpreter()
         if key in self._waiting:
             self.submit(key, self._waiting.pop(key))
             return

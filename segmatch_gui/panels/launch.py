@@ -4,17 +4,39 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import napari
+from napari.layers import Layer
 
+from ..io import read_layers
+from ..io.samples import sample_layers
 from .dock import Dock
+from .jobs import EXPECTED_ERRORS, describe
+
+SAMPLE = "coffee"
+
+
+def open_files(dock: Dock, paths: Sequence[str | Path]) -> None:
+    """Add the layers of each file or, if there are none, a sample. A bad file does not stop the rest."""
+    layers, problems = [] if paths else sample_layers(SAMPLE), []
+    for path in paths:
+        try:
+            layers += read_layers(path)
+        except EXPECTED_ERRORS as error:
+            problems.append(describe(error))
+    for layer_data in layers:
+        dock.viewer.add_layer(Layer.create(*layer_data))
+    dock.viewer.reset_view()
+    dock.pages.setCurrentIndex(dock.titles.index("Merge"))
+    if problems:
+        dock.complain(" ".join(problems))
 
 
 def open_window(paths: Sequence[str | Path] = ()) -> Dock:
-    """A napari viewer with the dock, showing `paths` or, if there are none, a sample."""
-    viewer = napari.Viewer(title="SegMatch")
+    """A napari viewer with the dock in it, ready to merge."""
+    viewer = napari.Viewer(title="SegMatch", show=False)
     dock = Dock(viewer)
     viewer.window.add_dock_widget(dock, name="SegMatch", area="right", add_vertical_stretch=False)
-    for path in paths:
-        viewer.open(path)
+    viewer.show()
+    open_files(dock, paths)
     return dock
 
 
@@ -22,4 +44,4 @@ def launch(paths: Sequence[str | Path] = ()) -> None:
     """Open the window, and return when the user closes it."""
     dock = open_window(paths)
     napari.run()
-    dock.jobs.cancel_where(lambda _: True)
+    del dock

@@ -6,7 +6,7 @@ from napari.components import ViewerModel
 from napari.layers import Image, Labels, Layer
 from qtpy.QtCore import QSignalBlocker, Signal
 
-from .results import is_decoration, is_input
+from .results import Results, is_decoration, is_input
 from .widgets import Choice
 
 
@@ -18,6 +18,13 @@ def is_picture(layer: Layer) -> bool:
 def is_labeling(layer: Layer) -> bool:
     """Whether the layer holds segments, the user's or the dock's."""
     return isinstance(layer, Labels) and not is_decoration(layer)
+
+
+def selected_grids(viewer: ViewerModel, results: Results) -> list[Layer]:
+    """The selected images and labelings, lowest first. An overlay stands for the labeling that it shows."""
+    selected = {results.stands_for.get(layer, layer) for layer in viewer.layers.selection}
+    grids = [layer for layer in viewer.layers if isinstance(layer, Image | Labels)]
+    return [layer for layer in grids if layer in selected and not is_decoration(layer)]
 
 
 class LayerPicker(Choice):

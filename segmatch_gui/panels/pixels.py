@@ -36,11 +36,25 @@ class Pixels:
     rgb: bool = False
     channel_axis: int | None = None
     level: int = 0
+    across: int | None = None
+    """The axis of the layer that a stack's slices are counted along."""
+    see_through: bool = False
+    """Whether a result belongs to every slice along the layer's first axis, and so shows on each."""
 
     @property
     def shape(self) -> tuple[int, ...]:
         """The shape without channels."""
         return tuple(len(self.window[axis]) for axis in self.axes)
+
+    @property
+    def plane_axes(self) -> tuple[int, ...]:
+        """The block's own two axes that are on screen."""
+        return tuple(place for place, axis in enumerate(self.axes) if axis != self.across)
+
+    @property
+    def stack_axis(self) -> int:
+        """The block's own axis that is not on screen. Only a stack has one."""
+        return self.axes.index(self.across)
 
     @property
     def is_labels(self) -> bool:
@@ -62,9 +76,13 @@ class Pixels:
         """Equal for two blocks that are the same part of the same array."""
         return id(self.layer), id(self.source), self.window, self.axes, self.channel_axis
 
+    def check_size(self) -> None:
+        """Refuse a block that is too large, before any of it is loaded."""
+        check_pixel_count(self.shape, f"“{self.name}”")
+
     def read(self) -> np.ndarray:
         """The values, with any channels last. Labels are copied, since a brush may change them."""
-        check_pixel_count(self.shape, f"“{self.name}”")
+        self.check_size()
         block = np.asarray(self.source[tuple(slice(r.start, r.stop, r.step) for r in self.window)])
         if self.channel_axis is not None:
             block = np.moveaxis(block, self.channel_axis, -1)
@@ -79,16 +97,17 @@ class Pixels:
             window[axis] = window[axis][part]
         return replace(self, window=tuple(window))
 
-    def planes(self, axis: int) -> Iterator["Pixels"]:
-        """The slices across the block's own axis number `axis`."""
+    def planes(self) -> Iterator["Pixels"]:
+        """The slices of a stack."""
+        axis = self.stack_axis
         for index in range(self.shape[axis]):
             box = [slice(index, index + 1) if a == axis else slice(None) for a in range(len(self.axes))]
             yield replace(self.cropped(box), axes=self.axes[:axis] + self.axes[axis + 1 :])
 
     @property
     def layer_axes(self) -> list[int]:
-        """The axes that a result layer has. A leading axis of channels is dropped, so it shows on each."""
-        return list(range(int(self.channel_axis == 0), len(self.window)))
+        """The axes that a result layer has."""
+        return list(range(int(self.see_through), len(self.window)))
 
     def matrix(self) -> np.ndarray:
         """The homogeneous matrix from a result layer's indices to world coordinates."""
@@ -99,7 +118,7 @@ class Pixels:
 
     def placement(self) -> dict[str, Any]:
         """The scale, translate, rotate, shear, affine and units of a layer that lies over this block."""
-        if self.channel_axis == 0:
+        if self.see_through:
             matrix = self.matrix()
             scale = self.transform["scale"][1:]
             unscaled = matrix @ np.diag([*(1 / scale), 1])
@@ -125,11 +144,14 @@ class Pixels:
         """A world position as fractional coordinates in this block, which may lie outside it."""
         matrix = self.matrix()
         count = len(matrix) - 1
-        world = np.concatenate([matrix[:-1, -1], position])[-count:]
-        if len(position) < count:
-            world[: count - len(position)] = matrix[: count - len(position), -1]
+        world = [*matrix[: max(0, count - len(position)), -1], *position[-count:]]
         inside = np.linalg.solve(matrix, [*world, 1])
         return inside[[self.layer_axes.index(axis) for axis in self.axes]]
+
+    def plane_at(self, position: Sequence[float]) -> tuple[int | slice, ...]:
+        """The index that takes from a result the plane nearest to a world position."""
+        nearest = np.clip(np.rint(self.locate(position)), 0, np.subtract(self.shape, 1)).astype(int)
+        return tuple(slice(None) if axis in self.plane_axes else int(i) for axis, i in enumerate(nearest))
 
     def index_at(self, position: Sequence[float]) -> tuple[int, ...] | None:
         """The index of the pixel at a world position, or None outside the block."""
@@ -164,10 +186,12 @@ def pixels_of(layer: Layer, dims: Dims, scope: Scope = "This slice", level: int 
         window.append(range(side) if axis in axes or axis == stack_axis else range(index, index + 1))
     transform = {name: np.array(getattr(layer, name)) for name in ("translate", "rotate", "shear")}
     transform |= {"scale": layer.scale * factors, "affine": layer.affine.affine_matrix, "units": layer.units}
-    channel_axis = stack_axis if as_channels else None
-    return Pixels(
-        layer, layer.name, source, tuple(window), tuple(axes), to_world, transform, rgb, channel_axis, level
+    block = Pixels(
+        layer, layer.name, source, tuple(window), tuple(axes), to_world, transform, rgb, level=level
     )
+    if as_channels:
+        return replace(block, channel_axis=stack_axis, see_through=stack_axis == 0)
+    return replace(block, across=stack_axis)
 
 
 def check_aligned(blocks: Sequence[Pixels]) -> None:

@@ -4,8 +4,8 @@ import numpy as np
 import pyqtgraph as pg
 from napari.components import ViewerModel
 from napari.utils.theme import get_theme
-from qtpy.QtCore import Qt
-from qtpy.QtGui import QImage, QPixmap
+from qtpy.QtCore import QRectF, Qt
+from qtpy.QtGui import QImage, QPainter, QPixmap
 
 BLUE, ORANGE, GREEN, PINK = "#3d9bf0", "#e8890c", "#2fb574", "#e0569b"
 """Colours that read on both themes."""
@@ -35,6 +35,18 @@ class Plot(pg.PlotWidget):
         for side in ("left", "bottom", "right", "top"):
             self.getAxis(side).setPen(theme.secondary.as_hex())
             self.getAxis(side).setTextPen(self.ink)
+
+    def snapshot(self) -> QPixmap:
+        """The plot as it looks now."""
+        ratio = self.devicePixelRatioF()
+        picture = QPixmap(self.size() * ratio)
+        picture.setDevicePixelRatio(ratio)
+        picture.fill(self.backgroundBrush().color())
+        painter, area = QPainter(picture), QRectF(self.rect())
+        self.scene().prepareForPaint()
+        self.scene().render(painter, area, area)
+        painter.end()
+        return picture
 
     def wheelEvent(self, event: object) -> None:
         event.ignore()  # type: ignore[attr-defined]  # the wheel scrolls the tab

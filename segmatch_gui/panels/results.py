@@ -1,7 +1,7 @@
 """Result layers: a rerun updates its own layer, and never one that the user has changed."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -14,6 +14,9 @@ from qtpy.QtCore import QObject, Signal
 from .pixels import Pixels
 
 Kind = Literal["image", "labels", "points", "shapes", "vectors"]
+
+OVERLAY = "overlay"
+"""The role of the picture of segments. Tabs share it, so that overlays never pile up."""
 
 MARK = "segmatch"
 """The key in a layer's metadata whose value is "result" or "decoration"."""
@@ -37,8 +40,13 @@ def selection_kept(viewer: ViewerModel) -> Iterator[None]:
     yield
     remaining = [layer for layer in before if layer in viewer.layers]
     if remaining and set(remaining) != set(selection):
-        selection.clear()
-        selection.update(remaining)
+        select_only(viewer, remaining)
+
+
+def select_only(viewer: ViewerModel, layers: Iterable[Layer]) -> None:
+    """Make these the selected layers."""
+    viewer.layers.selection.clear()
+    viewer.layers.selection.update(layers)
 
 
 @dataclass
@@ -60,6 +68,8 @@ class Results(QObject):
         self._viewer = viewer
         self._slots: dict[tuple[str, Layer | None], _Slot] = {}
         self.is_adding = False
+        self.stands_for: dict[Layer, Layer] = {}
+        """The labeling that an overlay shows, which is what the user means by selecting it."""
 
     def show(
         self,
@@ -99,8 +109,8 @@ class Results(QObject):
             options["metadata"] = {MARK: "decoration" if decoration else "result"}
             layer = self.add(Layer.create(copy.deepcopy(data), options, kind))
             self._slots[key] = _Slot(layer, kind, source.matrix() if source else None, data)
-        else:
-            _update(self._slots[key], source, data, options)
+        elif not _update(self._slots[key], source, data, options):
+            return self._slots[key].layer
         layer = self._slots[key].layer
         self.changed.emit(layer)
         return layer
@@ -122,6 +132,10 @@ class Results(QObject):
     def layers(self, role: str) -> list[Layer]:
         """The layers of a role, for every source."""
         return [slot.layer for key, slot in self._slots.items() if key[0] == role]
+
+    def owns(self, layer: Layer) -> bool:
+        """Whether a rerun would write to this layer."""
+        return any(slot.layer is layer for slot in self._slots.values())
 
     def is_edited(self, layer: Layer) -> bool:
         """Whether the user has changed a result layer since it was written."""
@@ -153,6 +167,17 @@ class Results(QObject):
         self._slots = {
             key: slot for key, slot in self._slots.items() if slot.layer is not layer and key[1] is not layer
         }
+        self.stands_for = {a: b for a, b in self.stands_for.items() if layer is not a and layer is not b}
+
+    def saved_state(self) -> list[tuple[Any, ...]]:
+        """Which layer is whose result, leaving out those that the user has changed."""
+        slots = self._slots.items()
+        return [(*key, slot.layer, slot.kind, slot.matrix) for key, slot in slots if not _is_edited(slot)]
+
+    def restore(self, state: list[tuple[Any, ...]]) -> None:
+        """Take charge of the results in reopened work."""
+        for role, source, layer, kind, matrix in state:
+            self._slots[role, source] = _Slot(layer, kind, matrix, copy.deepcopy(layer.data))
 
 
 def _laid_over(source: Pixels, data: Any, kind: Kind) -> Any:
@@ -179,8 +204,12 @@ def _fits(slot: _Slot, source: Pixels | None, data: Any, kind: Kind) -> bool:
     return kind not in ("image", "labels") or data.ndim == slot.written.ndim
 
 
-def _update(slot: _Slot, source: Pixels | None, data: Any, options: dict[str, Any]) -> None:
-    layer, slot.written = slot.layer, data
+def _update(slot: _Slot, source: Pixels | None, data: Any, options: dict[str, Any]) -> bool:
+    """Write to a layer, and say whether that changed it."""
+    layer, before, slot.written = slot.layer, slot.written, data
+    moved = source is not None and not np.array_equal(slot.matrix, source.matrix())  # type: ignore[arg-type]
+    if slot.kind in ("labels", "points") and not moved and np.array_equal(before, data):
+        return False
     is_grid = slot.kind in ("image", "labels")
     if is_grid and (layer.data.shape, layer.data.dtype) == (data.shape, data.dtype):
         # Writing in place spares napari from working out the extent of the scene again.
@@ -191,7 +220,9 @@ def _update(slot: _Slot, source: Pixels | None, data: Any, options: dict[str, An
         layer.add(data, shape_type=options.get("shape_type", "rectangle"))
     else:
         layer.data = data.copy()
-    if source is not None and not np.array_equal(slot.matrix, source.matrix()):  # type: ignore[arg-type]
+    if source is not None and moved:
         slot.matrix = source.matrix()
         for name, value in source.placement().items():
-            setattr(layer, name, value)
+            if not np.array_equal(getattr(layer, name), value):
+                setattr(layer, name, value)
+    return True

@@ -11,6 +11,8 @@ from .jobs import Request, Work
 if TYPE_CHECKING:
     from .dock import Dock
 
+NO_IMAGE = "Open an image first: drop one on the window, or use File > Open Sample."
+
 
 class Tab(QWidget):
     """A column of controls in the dock.
@@ -18,6 +20,11 @@ class Tab(QWidget):
     The dock calls the hooks below, only while the tab is showing. A `ValueError` from a hook, a button
     or a job becomes a message in the status line.
     """
+
+    shows_segments = False
+    """Whether the overlay of segments, which can cover the picture, stays visible under this tab."""
+    always_listens = False
+    """Whether `layer_edited` is called while another tab is showing, too."""
 
     def __init__(self, dock: "Dock") -> None:
         super().__init__()
@@ -61,6 +68,17 @@ class Tab(QWidget):
         """Put an error in the status line."""
         self.dock.status.complain(message)
 
+    def saved_state(self) -> dict[str, Any]:
+        """What saved work keeps of this tab: plain values, arrays, layers, `Pixels` and `Picture`s."""
+        return {}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        """Take up what `saved_state` gave."""
+
+    def makes(self, layer: Layer) -> bool:
+        """Whether this tab would rewrite `layer` when σ, D or the cue changes."""
+        return False
+
     def inputs_changed(self) -> None:
         """The image, its slice or a setting on top is new to this tab, as all are when it first shows."""
 
@@ -70,11 +88,17 @@ class Tab(QWidget):
     def layer_edited(self, layer: Layer) -> None:
         """A layer's data or transform may have changed, by brush, undo, rerun or otherwise."""
 
+    def layer_removed(self, layer: Layer) -> None:
+        """A layer has gone: let go of it. This hook is called even while the tab is hidden."""
+
     def clicked(self, position: Sequence[float]) -> None:
         """The canvas was clicked, without dragging or painting, at this world position."""
 
     def hovered(self, position: Sequence[float]) -> None:
         """The mouse moved over the canvas to this world position."""
+
+    def entered(self) -> None:
+        """The tab has come into view."""
 
     def left(self) -> None:
         """Another tab was chosen or the dock was closed: stop timers, and remove passing overlays."""

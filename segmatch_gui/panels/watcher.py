@@ -19,6 +19,7 @@ class Watcher(QObject):
     added = Signal(object)
     removed = Signal(object)
     edited = Signal(object)
+    redrawn = Signal(object)
     listed = Signal()
     viewed = Signal()
     clicked = Signal(object)
@@ -59,10 +60,11 @@ class Watcher(QObject):
             yield from self._layer_links(layer)
 
     def _layer_links(self, layer: Layer) -> Iterator[tuple[EventEmitter, Any]]:
-        # Undo and redo of a brush stroke announce themselves only by redrawing.
-        for name in (*EDIT_EVENTS, *["set_data"] * isinstance(layer, Labels)):
+        for name in EDIT_EVENTS:
             if name in layer.events.emitters:
                 yield layer.events[name], self._on_edit
+        if isinstance(layer, Labels):  # undoing a brush stroke announces itself only by redrawing
+            yield layer.events.set_data, self._on_redraw
         if "contrast_limits" in layer.events.emitters:
             yield layer.events.contrast_limits, self._on_view
 
@@ -79,7 +81,11 @@ class Watcher(QObject):
         self.listed.emit()
 
     def _on_edit(self, event: Any) -> None:
-        self.edited.emit(event.source)
+        if getattr(event, "action", "") not in ("adding", "changing", "removing"):  # announced, not yet done
+            self.edited.emit(event.source)
+
+    def _on_redraw(self, event: Any) -> None:
+        self.redrawn.emit(event.source)
 
     def _on_list(self) -> None:
         self.listed.emit()

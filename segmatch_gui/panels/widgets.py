@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Mapping
 
-from qtpy.QtCore import Qt, Signal
+from qtpy.QtCore import Qt, QTimer, Signal
 from qtpy.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -13,6 +13,7 @@ from qtpy.QtWidgets import (
     QLabel,
     QMenu,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QVBoxLayout,
     QWidget,
@@ -40,6 +41,18 @@ def attempt(widget: QWidget, action: Action) -> None:
         if owner is None:
             raise
         owner.complain(describe(error))  # type: ignore[attr-defined]
+
+
+def scroll_to(widget: QWidget) -> None:
+    """Bring `widget` into view in its tab, once the layout has made room for it."""
+    page = widget.parentWidget()
+    while page is not None and not isinstance(page, QScrollArea):
+        page = page.parentWidget()
+    if page is not None:
+        timer = QTimer(widget)  # it dies with the widget, as a static single shot would not
+        timer.timeout.connect(lambda: (page.ensureWidgetVisible(widget, 0, 4), timer.deleteLater()))
+        timer.setSingleShot(True)
+        timer.start(30)
 
 
 class Text(QLabel):
@@ -154,7 +167,7 @@ class Fold(QWidget):
 
     toggled = Signal(bool)
 
-    def __init__(self, title: str, *parts: QWidget | str) -> None:
+    def __init__(self, title: str, *parts: QWidget | str, beside: QWidget | None = None) -> None:
         super().__init__()
         self._title = title
         self.body = column(*parts)
@@ -166,7 +179,7 @@ class Fold(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
-        layout.addWidget(self.heading)
+        layout.addWidget(self.heading if beside is None else row(beside, self.heading))
         layout.addWidget(self.body)
         self.set_open(False)
 
@@ -176,4 +189,6 @@ class Fold(QWidget):
     def set_open(self, is_open: bool = True) -> None:
         self.body.setVisible(is_open)
         self.heading.setText(f"{'▾' if is_open else '▸'} {self._title}")
+        if is_open:
+            scroll_to(self)
         self.toggled.emit(is_open)

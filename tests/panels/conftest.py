@@ -37,7 +37,7 @@ def viewer(_window):
 
 @pytest.fixture
 def dock(viewer, qtbot, caplog):
-    dock = Dock(viewer)
+    dock = Dock(viewer, warm=False)
     holder = viewer.window.add_dock_widget(dock, name="SegMatch", add_vertical_stretch=False)
     holder.show()
     yield dock

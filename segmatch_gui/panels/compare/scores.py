@@ -1,0 +1,94 @@
+"""What is compared, and the scores of it. No Qt."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from ... import io, measures
+from ...affinity.parameters import AffinityParameters
+from ...common.progress import Progress, portion
+from ..picture import Picture
+from ..pixels import check_aligned
+from ..results import is_input
+from ..snippets import HEADER, call, data_code, file_of
+from .parameters import CompareParameters
+
+if TYPE_CHECKING:
+    from ...measures import Comparison, RegionScores, Similarity
+
+Measure = Literal["SMI", "Bayesian similarity", "Rand index"]
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """Aligned layers and the settings to compare them under. Only `read` and the scores load pixels."""
+
+    pictures: tuple[Picture, ...]
+    settings: AffinityParameters
+    options: CompareParameters
+
+    def __post_init__(self) -> None:
+        check_aligned([picture.pixels for picture in self.pictures])
+
+    @property
+    def layers(self) -> list[object]:
+        return [picture.pixels.layer for picture in self.pictures]
+
+    @property
+    def are_labelings(self) -> bool:
+        return all(picture.pixels.is_labels for picture in self.pictures)
+
+    def only(self, *pictures: Picture) -> "Inputs":
+        return Inputs(pictures, self.settings, self.options)
+
+    def read(self) -> list[np.ndarray]:
+        """The labels. A result's own numbers mean nothing, so none may pass for the one that is left out."""
+        clash = (self.options.ignore or 0) > 0
+        return [-p.array() if clash and not is_input(p.pixels.layer) else p.array() for p in self.pictures]
+
+    def smi(self) -> "Similarity":
+        return measures.smi(*self.read(), ignore=self.options.ignore)
+
+    def bayesian(self, progress: Progress | None) -> "Comparison":
+        first, second = (
+            picture.affinity(self.settings, portion(progress, 0, 0)) for picture in self.pictures
+        )
+        return measures.compare_affinities(first, second, variance=self.options.variance, progress=progress)
+
+    def score(self, measure: Measure, progress: Progress | None) -> float:
+        """One number for a pair."""
+        if measure == "SMI":
+            return self.smi().score
+        first, second = (picture.affinity(self.settings, progress) for picture in self.pictures)
+        if measure == "Rand index":
+            return measures.probabilistic_rand(first, second, progress=progress)
+        return measures.bayesian_similarity(
+            first, second, variance=self.options.variance, progress=progress
+        ).score
+
+    def region_scores(self, progress: Progress | None) -> "RegionScores":
+        """The first labeling against the rest."""
+        labels, *references = self.read()
+        return measures.region_scores(labels, references, ignore=self.options.ignore, progress=progress)
+
+    def labels_code(self) -> str:
+        return "labelings = [\n" + "".join(f"    {data_code(p.pixels)},\n" for p in self.pictures) + "]\n"
+
+    def python(self) -> str:
+        """Code that scores each layer against each later one."""
+        affinities = "".join(f"    {picture.affinity_code(self.settings)},\n" for picture in self.pictures)
+        bayesian = call("sm.bayesian_similarity", "f", "g", variance=self.options.variance or None)
+        code = (
+            f"from itertools import combinations\n{HEADER}affinities = [\n{affinities}]\n"
+            f"bayesian = [{bayesian} for f, g in combinations(affinities, 2)]\n"
+            "rand = [sm.probabilistic_rand(f, g) for f, g in combinations(affinities, 2)]\n"
+        )
+        if self.are_labelings:
+            smi = call("sm.smi", "a", "b", ignore=self.options.ignore)
+            code += f"{self.labels_code()}smi = [{smi} for a, b in combinations(labelings, 2)]\n"
+        return code
+
+    def command(self) -> str:
+        files = dict.fromkeys(file_of(picture.pixels) for picture in self.pictures)
+        return io.command_line("compare", *files, self.settings, self.options)

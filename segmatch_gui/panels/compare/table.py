@@ -1,0 +1,99 @@
+"""A small table of scores, and a heat map of many."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from napari.components import ViewerModel
+from qtpy.QtCore import Qt, Signal
+from qtpy.QtWidgets import QGridLayout, QLabel, QWidget
+
+from ..plots import PINK, Plot
+from ..widgets import Text, set_tip
+
+NUMBERED_CELLS = 9  # a heat map with more columns or rows has no room for numbers
+MOST_TICKS = 14
+
+
+class ScoreTable(QWidget):
+    """Named rows, each with its meaning as a tooltip. `values` holds what is shown, by row."""
+
+    def __init__(self, columns: Sequence[str], rows: Mapping[str, str]) -> None:
+        super().__init__()
+        self.values: dict[str, Sequence[float | None]] = {}
+        self._cells = {name: [Text(tip=tip) for _ in columns] for name, tip in rows.items()}
+        grid = QGridLayout(self)
+        grid.setContentsMargins(2, 0, 2, 0)
+        grid.setVerticalSpacing(1)
+        for across, title in enumerate(columns, 1):
+            grid.addWidget(QLabel(title), 0, across, Qt.AlignmentFlag.AlignRight)
+            grid.setColumnStretch(across, 1)
+        for down, (name, tip) in enumerate(rows.items(), 1):
+            caption = QLabel(name)
+            set_tip(caption, tip)
+            for across, cell in enumerate([caption, *self._cells[name]]):
+                cell.setAlignment(Qt.AlignmentFlag.AlignRight if across else Qt.AlignmentFlag.AlignLeft)
+                cell.setStyleSheet("font-weight: bold" if down == 1 else "")
+                grid.addWidget(cell, down, across)
+        self.show_values({})
+
+    def show_values(self, values: Mapping[str, Sequence[float | None]]) -> None:
+        self.values = dict(values)
+        for name, cells in self._cells.items():
+            for cell, value in zip(cells, values.get(name, [None] * len(cells)), strict=True):
+                cell.setText("–" if value is None else f"{value:.4f}")
+
+
+class HeatMap(Plot):
+    """A grid of scores, in which NaN is blank. `chosen` gives the row and column of a clicked cell."""
+
+    chosen = Signal(int, int)
+
+    def __init__(self, viewer: ViewerModel, height: int) -> None:
+        super().__init__(viewer, height=height)
+        self.scores = np.empty((0, 0))
+        self._image = pg.ImageItem(axisOrder="row-major")
+        self._image.setColorMap(pg.colormap.get("viridis"))
+        self._frame = self.plot(pen=pg.mkPen(PINK, width=3))
+        self._frame.setZValue(1)
+        self._numbers: list[pg.TextItem] = []
+        self.addItem(self._image)
+        self.invertY()
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.scene().sigMouseClicked.connect(self._on_click)
+        self.show_scores(self.scores, [], [])
+
+    def show_scores(
+        self, scores: np.ndarray, rows: Sequence[str], columns: Sequence[str], low_is_bright: bool = False
+    ) -> None:
+        self.scores = scores
+        self.setVisible(bool(np.isfinite(scores).any()))
+        for side, names in (("left", rows), ("bottom", columns)):
+            ticks = [(index + 0.5, name) for index, name in enumerate(names)]
+            self.getAxis(side).setTicks([ticks[:: 1 + len(names) // MOST_TICKS]])
+        for number in self._numbers:
+            self.removeItem(number)
+        self._numbers = []
+        self.mark(None)
+        if self.isHidden():
+            return
+        shades = -scores if low_is_bright else scores
+        shades = (shades - np.nanmin(shades)) / ((np.nanmax(shades) - np.nanmin(shades)) or 1)
+        self._image.setImage(shades, levels=(0, 1))
+        self.setRange(xRange=(0, scores.shape[1]), yRange=(0, scores.shape[0]), padding=0)
+        for down, across in np.argwhere(np.isfinite(scores)) if max(scores.shape) <= NUMBERED_CELLS else ():
+            ink = "k" if shades[down, across] > 0.55 else "w"
+            self._numbers.append(pg.TextItem(f"{scores[down, across]:.2f}", ink, anchor=(0.5, 0.5)))
+            self._numbers[-1].setPos(across + 0.5, down + 0.5)
+            self.addItem(self._numbers[-1])
+
+    def mark(self, cell: Sequence[int] | None) -> None:
+        """Frame one cell."""
+        square = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)], float)
+        self._frame.setData(square[:0] if cell is None else square + cell[::-1])
+
+    def _on_click(self, event: Any) -> None:
+        point = self.getViewBox().mapSceneToView(event.scenePos())
+        if 0 <= point.y() < self.scores.shape[0] and 0 <= point.x() < self.scores.shape[1]:
+            self.chosen.emit(int(point.y()), int(point.x()))

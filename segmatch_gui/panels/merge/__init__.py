@@ -1,0 +1,1 @@
+"""The Merge tab: greedy merging, live, with its timeline and inspector."""

@@ -1,0 +1,292 @@
+"""The Merge tab: it starts runs, keeps the current one, and shows the timeline's step of it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from napari.layers import Layer
+
+from ...common.progress import Progress
+from ..jobs import Work
+from ..segments import Drawing, SegmentsView, wait_for_rest
+from ..tab import Tab
+from ..widgets import Button, CopyButton, Fold, attempt, row
+from .clusters import show_clusters
+from .editing import Editing
+from .exports import Exports
+from .frames import Frame, has_preview, preview_of, slices_of
+from .inspector import Inspector
+from .maps import Maps
+from .options import IMAGE, Options
+from .records import run_from_record, run_record
+from .run import Edit, Recipe, Run, compute
+from .sweep import Sweep
+from .timeline import Timeline
+from .transport import Transport
+
+if TYPE_CHECKING:
+    from ..dock import Dock
+
+END = -1
+
+
+class MergeTab(Tab):
+    """`current` is the run as far as it has been computed, and `frame` the step of it that is on screen."""
+
+    shows_segments = True
+
+    def __init__(self, dock: "Dock") -> None:
+        super().__init__(dock)
+        self.current: Run | None = None
+        self.frame: Frame | None = None
+        self._asked: Recipe | None = None
+        self._goal: int | None = None  # the step to show once it is computed; None while the user steers
+        self._settings_seen: object = None  # None while the tab is hidden
+        self.view = SegmentsView(self, "merged", "Mosaic", self._redraw)
+        self.timeline = Timeline(self.viewer, lambda: self.busy("frame"))
+        self.options, self.inspector, self.editing = Options(self), Inspector(self), Editing(self)
+        self.transport, self.maps, self.sweep = Transport(self), Maps(self), Sweep(self)
+        self.keep_button = Button("Keep", "Copy this step to a layer that reruns leave alone.", self._keep)
+        self.export_button = Exports(self)
+        self.copy_button = CopyButton(lambda: self._spell(Run.python), lambda: self._spell(Run.command))
+        self.options_fold = Fold("Source, annealing, maps", self.options, self.maps)
+        self.sweep_fold = Fold("Sweep σ and D", self.sweep)
+        self.add(
+            self.transport,
+            self.timeline,
+            self.inspector,
+            row(*self.inspector.buttons, self.editing.paint_button, self.editing.undo_button),
+            row(self.view.styles, self.keep_button, self.export_button, self.copy_button),
+            self.options_fold,
+            self.sweep_fold,
+        )
+        self.timeline.moved.connect(self._on_step)
+        self.timeline.toggled.connect(self.update_controls)
+        self.options.changed.connect(lambda: attempt(self, self._follow_controls))
+        self.update_controls()
+
+    def merge_image(self, start: Layer | None) -> None:
+        """Play a run on the chosen image, from a labeling or from single pixels."""
+        self.options.kinds.setCurrentText(IMAGE)
+        self.options.start.layer = start
+        self.transport.play()
+
+    def is_up_to_date(self) -> bool:
+        """Whether the run that exists or is under way is the one that the controls describe."""
+        return self._asked is not None and self._asked.key == self.options.recipe().key
+
+    def preview(self) -> None:
+        """Show the end of the run that the controls describe, coarsely at first."""
+        recipe = self.options.recipe()
+        self.begin(END)
+        if has_preview(recipe) and not self.options.is_slice_by_slice:
+            work = partial(preview_of, recipe, self.view.style)
+            self.run(
+                "preview", work, self._show_preview, layers=recipe.layers, follow=True, failed=lambda _: None
+            )
+
+    def begin(self, goal: int | None, edits: tuple[Edit, ...] = ()) -> None:
+        """Compute a run from its start, and go to the step `goal`; with None, play it."""
+        recipe = self.options.recipe()
+        if self.current is not None and self.current.edits != edits:
+            self.editing.remember()
+        if goal != END and (self.current is None or not self.is_up_to_date()):
+            self.timeline.step = 0
+        self._drop_run()
+        self._asked, self._goal = recipe, goal
+
+        def work(progress: Progress) -> Iterator[Run]:
+            if goal == END and has_preview(recipe):
+                wait_for_rest(progress)
+            return compute(recipe, edits, progress)
+
+        if self.options.is_slice_by_slice:
+            self._submit(partial(slices_of, recipe, self.view.style), self._show_slices, recipe)
+        else:
+            self._submit(work, self._grow, recipe)
+            self.timeline.play(int(goal is None))
+
+    def go_on(self, recipe: Recipe, work: Work, step: int) -> None:
+        """Replace the run by the one that `work` yields, which is the same up to `step`, and play on."""
+        self._drop_run()
+        self._goal, self.timeline.step = None, step
+        self._submit(work, self._grow, recipe)
+        self.timeline.play(1)
+
+    def return_to(self, run: Run, step: int) -> None:
+        """Make an earlier run the current one, with its settings."""
+        self.cancel("merge")
+        self._drop_run()
+        self._asked, self._goal = run.recipe, None
+        self.options.show_recipe(run.recipe)
+        self._grow(run)
+        self.timeline.seek(step, lit=False)
+
+    def light(self, frame: Frame, first: int, second: int) -> None:
+        """Light up the segments with these ids in the frame on screen."""
+        self.timeline.play(0)
+        style, layers = self.view.style, frame.run.recipe.layers
+        self.run("frame", lambda _: frame.lighting(first, second, style), self._paint_frame, layers=layers)
+
+    def update_controls(self) -> None:
+        missing = ""
+        try:
+            self.options.recipe()
+        except ValueError as error:
+            missing = str(error)
+        self.transport.update_controls(missing)
+        self.editing.update_controls()
+        self.sweep.button.require(missing)
+        for button in (self.keep_button, self.export_button):
+            button.require("" if self.frame else self.view.missing)
+        self.copy_button.require("" if self.frame else "There is no run yet.")
+
+    def makes(self, layer: Layer) -> bool:
+        return layer is self.view.layer
+
+    def inputs_changed(self) -> None:
+        is_moved = self._settings_seen not in (None, self.dock.settings)
+        self._settings_seen = self._settings_seen and self.dock.settings
+        self._follow_controls(wake=is_moved)
+
+    def layers_changed(self) -> None:
+        self._follow_controls(wake=False)
+
+    def layer_edited(self, layer: Layer) -> None:
+        if layer is self.view.layer:
+            self.editing.notice(layer)
+        elif self._asked is not None and layer in self._asked.layers:
+            self._follow_controls(wake=False)
+
+    def layer_removed(self, layer: Layer) -> None:
+        self.options.forget(layer)
+        self.editing.forget(layer)
+        if self._asked is not None and layer in self._asked.layers:
+            self._go_dormant()
+        elif self.view.was_showing(layer):
+            self.transport.stop()
+
+    def clicked(self, position: Sequence[float]) -> None:
+        self.inspector.ask(position)
+
+    def entered(self) -> None:
+        self._settings_seen = self.dock.settings
+        if self.view.layer is not None:
+            self._redraw()
+
+    def left(self) -> None:
+        self._settings_seen, direction = None, self.timeline.direction
+        self.timeline.play(0)
+        if direction > 0 and self.dock.isVisible():  # other tabs should find the result, not a passing step
+            self._goal = END
+            self._reach_goal()
+
+    def saved_state(self) -> dict[str, Any]:
+        current = [(self.current, self.timeline.step)] if self.current else []
+        earlier, current = (
+            [(run_record(r), step) for r, step in runs] for runs in (self.editing.earlier, current)
+        )
+        return {"earlier": earlier, "current": current, "style": self.view.style}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._go_dormant()
+        self.editing.earlier = [(run_from_record(record), int(step)) for record, step in state["earlier"]]
+        for record, step in state["current"]:
+            self.return_to(run_from_record(record), int(step))
+        self.view.styles.setCurrentText(state["style"])
+
+    def _follow_controls(self, wake: bool = True) -> None:
+        """Preview if the controls have left the run behind. Only the user's own hand starts the first."""
+        self.update_controls()
+        with suppress(*[] if wake and self.viewer.layers else [ValueError]):
+            subject = self.options.recipe().subject
+            if self._asked is not None and subject.layers[0] is not self._asked.subject.layers[0]:
+                self._go_dormant()
+            if (wake or self._asked is not None) and not self.is_up_to_date():
+                self.preview()
+                self.maps.refresh()
+
+    def _submit(self, work: Work, show: Callable[[Any], None], recipe: Recipe) -> None:
+        self.run("merge", work, show, title="Merging", layers=recipe.layers, ended=self._on_end)
+        self.update_controls()
+
+    def _on_end(self) -> None:
+        if self.current is None or not self.current.finished:
+            self.timeline.play(0)
+        self.update_controls()
+
+    def _grow(self, run: Run) -> None:
+        self.current = run
+        self.timeline.show_run(run)
+        self._reach_goal()
+        self.update_controls()
+        if run.finished:
+            self.maps.refresh()
+
+    def _reach_goal(self) -> None:
+        run, goal = self.current, self._goal
+        if run is not None and goal is not None and (run.finished or END < goal <= len(run.history)):
+            self.timeline.seek(len(run.history) if goal == END else goal, lit=goal != END)
+
+    def _on_step(self, lit: bool) -> None:
+        self._goal = None
+        if (run := self.current) is not None:
+            self.cancel("preview")
+            frame = partial(Frame.of, run, self.timeline.step, self.view.style, lit)
+            self.run("frame", lambda _: frame(), self._show_frame, layers=run.recipe.layers, follow=True)
+
+    def _show_frame(self, frame: Frame) -> None:
+        was_empty, self.frame = self.frame is None, frame
+        self._paint_frame(frame)
+        self.inspector.show_frame(frame)
+        if was_empty:
+            self.update_controls()
+
+    def _paint_frame(self, frame: Frame) -> None:
+        if frame.drawing is None:
+            show_clusters(self.results, frame)
+        else:
+            self.view.show(frame.drawing)
+
+    def _show_preview(self, drawing: Drawing) -> None:
+        if self.frame is None:
+            self.view.show(drawing)
+            self.inspector.clear("A coarse preview")
+            self.update_controls()
+
+    def _show_slices(self, drawing: Drawing) -> None:
+        self.view.show(drawing)
+        self.inspector.clear("Each slice is merged on its own. Choose “This slice” to inspect one.")
+
+    def _redraw(self) -> None:
+        if self.frame is not None:
+            self._on_step(self.frame.lit is not None)
+        else:
+            self.view.redraw("frame")
+
+    def _drop_run(self) -> None:
+        self.current = self.frame = None
+        self.cancel("frame")
+        self.timeline.play(0)
+        self.timeline.show_run(None)
+        self.inspector.clear()
+
+    def _go_dormant(self) -> None:
+        if self.current is not None and self.current.edits:
+            self.editing.remember()
+        self.transport.stop()
+        self._asked = self.editing.painted = None
+        self._drop_run()
+        self.sweep.clear()
+        self.view.forget()
+
+    def _keep(self) -> None:
+        if self.frame is not None and self.frame.drawing is None:
+            self.results.keep(show_clusters(self.results, self.frame))
+        else:
+            self.view.keep()
+
+    def _spell(self, spell: Callable[[Run, int], str]) -> str:
+        assert self.frame is not None
+        return spell(self.frame.run, self.frame.step)

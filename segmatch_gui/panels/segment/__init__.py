@@ -1,0 +1,1 @@
+"""The Segment tab: the best preset and the oversegmenters."""
