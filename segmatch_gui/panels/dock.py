@@ -34,7 +34,11 @@ TabFactory = Callable[["Dock"], Tab]
 
 WARMING_DELAY_MS = 200  # the window is painted first
 
-TABS = {}
+TABS = {
+    "Segment": f"{__package__}.segment.tab:SegmentTab",
+    "Merge": f"{__package__}.merge.tab:MergeTab",
+    "Compare": f"{__package__}.compare.tab:CompareTab",
+}
 """Each tab's class, by name, so that its module loads only when the tab is first shown."""
 
 
@@ -101,6 +105,10 @@ class Dock(QWidget):
     @property
     def titles(self) -> list[str]:
         return list(self._factories)
+
+    @property
+    def current_tab(self) -> Tab:
+        return self.tab(self.titles[self.pages.currentIndex()])
 
     def tab(self, title: str) -> Tab:
         """The tab of that title, built if need be."""
@@ -237,16 +245,17 @@ class Dock(QWidget):
 
     def _notify(self) -> None:
         attempt(self, self._restore_dropped_work)
-        title = self.pages.tabText(self.pages.currentIndex())
-        tab = self.tab(title) if title and self.isVisible() else None
+        tab = self.current_tab if self.isVisible() else None
         is_entering = tab is not self._showing
         if is_entering:
             self._tell("left")
             if self._showing is not None:
                 self.status.say("")
             self._showing, self._relisted = tab, True
-            for overlay in self.results.layers(OVERLAY) if tab and not tab.shows_segments else ():
-                overlay.visible = False
+            if tab is not None and not tab.shows_segments:
+                self.scoreboard.hide()
+                for overlay in self.results.layers(OVERLAY):
+                    overlay.visible = False
         if not self.isVisible():
             self._shut_down()
         elif tab is not None:

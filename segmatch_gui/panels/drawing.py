@@ -10,7 +10,7 @@ from ..common.jit import kernel
 YELLOW, NAVY, MAGENTA, CYAN = (255, 235, 25), (25, 25, 190), (255, 50, 190), (0, 230, 255)
 
 BRIGHT = 185  # the grey level above which yellow no longer stands out
-SCREEN_SIDE = 1000  # a larger picture gets wider lines, or they would break up when it is seen whole
+SCREEN_SIDE = 700  # a larger picture gets wider lines, or they would break up when it is seen whole
 
 PALETTE_SIZE = 4093  # a prime, so that no image width makes the ids of stacked pixels share an entry
 HUES = 18

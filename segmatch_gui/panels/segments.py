@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, cast, get_args
 
 import numpy as np
@@ -109,6 +109,7 @@ class SegmentsView:
         self._tab, self._results, self.role = tab, tab.results, role
         self._hues: np.ndarray | None = None
         self._arranged: object = None
+        self._layers: list[Layer | None] = []
         self.drawing: Drawing | None = None
         self.styles = Choice(list(get_args(Style)), "How segments are drawn over the picture.")
         self.styles.setCurrentText(style)
@@ -142,24 +143,41 @@ class SegmentsView:
 
     def show(self, drawing: Drawing) -> None:
         pixels, self.drawing = drawing.picture.pixels, drawing
-        is_filled = drawing.style == "Filled"
-        if self.layer is not None and not is_filled and self._arranged != (self.layer, drawing.style):
-            self.layer.visible = False
-        before = self.layer
+        is_filled, before = drawing.style == "Filled", self.layer
+        # The layer's eye is set only when the style changes, so that the user can toggle it meanwhile.
+        is_restyled = self._arranged != (before, drawing.style)
+        if before is not None and is_restyled and not is_filled:
+            before.visible = False
+        self._layers = []
         layer = self._results.show(self.role, pixels, drawing.labels, opacity=FILL, visible=is_filled)
         if layer is not before:
             layer.colormap = self._colormap()
-        if is_filled and self._arranged != (layer, drawing.style):
+        if is_filled and is_restyled:
             layer.visible = True
         self._show_overlay(pixels, drawing.overlay, layer)
+        self._layers = [layer, self._results.layer(OVERLAY, pixels)]
         self._arranged = layer, drawing.style
         self.keep_button.require(self.missing)
         if is_filled and not drawing.is_preview:
             self._separate_colours(layer, drawing.labels)
 
+    def redraw(self, job: str) -> None:
+        """Draw the last labeling again, in the style that is chosen now."""
+        if (shown := self.drawing) is not None:
+            style, layers = self.style, [shown.picture.pixels.layer]
+
+            def work(_: Progress) -> Drawing:
+                return replace(draw(shown.picture, shown.labels, style), is_preview=shown.is_preview)
+
+            self._tab.run(job, work, self.show, layers=layers)
+
+    def was_showing(self, layer: Layer) -> bool:
+        """Whether a layer that has just been deleted was one of this view's."""
+        return layer in self._layers
+
     def forget(self) -> None:
         """Let go of the result. Its layers stay."""
-        self.drawing, self._arranged = None, None
+        self.drawing, self._arranged, self._layers = None, None, []
         self.keep_button.require(self.missing)
 
     def keep(self, note: str = "kept") -> Layer:
@@ -180,7 +198,7 @@ class SegmentsView:
             return
         overlay = self._results.show(OVERLAY, pixels, rgba, "image", decoration=True, rgb=True)
         self._results.stands_for[overlay] = labels
-        if not overlay.visible:
+        if not overlay.visible and self._tab.dock.current_tab.shows_segments:
             overlay.visible = True
 
     def _colormap(self) -> CyclicLabelColormap:

@@ -32,7 +32,7 @@ def movie_frames(
     places = np.linspace(0, 1, PLAY_SECONDS * FRAMES_A_SECOND)
     for place in places:
         progress(place)
-        step = min(run.curve.scale.step(place), len(run.history))
+        step = min(run.curve.scale.pace.step(place), len(run.history))
         picture = Frame.of(run, step, style).flattened(hues, plane)
         stride = -(-max(picture.shape) // MOVIE_SIDE)
         yield picture[::stride, ::stride]

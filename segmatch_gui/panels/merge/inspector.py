@@ -47,8 +47,8 @@ def nearest_boundary(ids: np.ndarray, point: np.ndarray, reach: float, axes: Seq
 def changes(explanation: "Explanation") -> str:
     """What a merge does to each entropy and to S. The image's own entropy never changes."""
     return (
-        f"ΔH labels {explanation.label_entropy_change:+.3g}   ΔH joint {explanation.joint_entropy_change:+.3g}"
-        f"   ΔS {explanation.score_change:+.3g}"
+        f"ΔH labels {explanation.label_entropy_change:+.3g}   "
+        f"ΔH joint {explanation.joint_entropy_change:+.3g}   ΔS {explanation.score_change:+.3g}"
     )
 
 
@@ -183,11 +183,11 @@ class Inspector(QWidget):
 
     def _force(self) -> None:
         assert self._frame is not None and self._pair is not None
-        self._tab.edit(self._frame.run, self._frame.step, self._pair, forced=True)
+        self._tab.editing.edit(self._frame.run, self._frame.step, self._pair, forced=True)
 
     def _forbid(self) -> None:
         assert self._frame is not None and self._pair is not None and self._joined is not None
-        self._tab.edit(self._frame.run, self._joined - 1, self._pair, forced=False)
+        self._tab.editing.edit(self._frame.run, self._joined - 1, self._pair, forced=False)
 
 
 def _fate(run: Run, pair: Pair, progress: Progress) -> tuple[int | None, "Explanation"]:

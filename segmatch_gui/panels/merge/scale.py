@@ -22,12 +22,18 @@ class Scale:
     """
 
     total: int
+    knee: float = KNEE
+
+    @property
+    def pace(self) -> "Scale":
+        """The scale to play evenly along: it dwells less on the last merges, which change little."""
+        return Scale(self.total, max(KNEE, self.total / 50))
 
     def place(self, step: Any) -> Any:
-        return 1 - np.log1p((self.total - step) / KNEE) / np.log1p(max(self.total, 1) / KNEE)
+        return 1 - np.log1p((self.total - step) / self.knee) / np.log1p(max(self.total, 1) / self.knee)
 
     def step(self, place: Any) -> Any:
-        left = KNEE * np.expm1((1 - np.clip(place, 0, 1)) * np.log1p(self.total / KNEE))
+        left = self.knee * np.expm1((1 - np.clip(place, 0, 1)) * np.log1p(self.total / self.knee))
         return np.rint(self.total - left).astype(int)
 
 

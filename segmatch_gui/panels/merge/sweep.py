@@ -14,8 +14,8 @@ from ..plots import pixmap
 from ..segments import Style
 from ..widgets import Button, Text, row, scroll_to, set_tip
 from .frames import Frame
+from .plot import short
 from .run import Recipe, Run
-from .timeline import short
 
 if TYPE_CHECKING:
     from .tab import MergeTab

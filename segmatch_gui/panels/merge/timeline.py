@@ -1,18 +1,16 @@
-"""The plot of a run that is also its timeline, with the controls that play it."""
+"""The timeline: the current step of a run, and the controls that move it."""
 
 import time
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from napari.components import ViewerModel
-from qtpy.QtCore import QPointF, QRectF, QSignalBlocker, Qt, QTimer, Signal
-from qtpy.QtGui import QColor, QPainter, QPen
+from qtpy.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from qtpy.QtWidgets import QDoubleSpinBox, QSpinBox, QVBoxLayout, QWidget
 
-from ..plots import BLUE, GREEN, ORANGE, PINK, Plot
 from ..widgets import Button, row, set_tip
+from .plot import Playhead, RunPlot
 from .run import Run
 from .scale import Scale
 
@@ -20,138 +18,6 @@ PLAY_SECONDS = 7  # for the whole timeline, at speed 1
 FRAME_MS = 25
 PAGE = 0.03  # of the timeline
 SHIFT_STEPS = 10
-
-
-def short(count: float) -> str:
-    """A count in a few characters.
-
-    >>> short(154_401), short(1_500), short(980)
-    ('154k', '1.5k', '980')
-    """
-    size, suffix = next((size, s) for size, s in ((1e6, "M"), (1e3, "k"), (1, "")) if count >= size or not s)
-    return f"{count / size:.{2 if count < 10 * size else 3}g}{suffix}"
-
-
-class RunPlot(Plot):
-    """S and the segment count along the timeline's scale, with the stages marked."""
-
-    def __init__(self, viewer: ViewerModel) -> None:
-        super().__init__(viewer, height=124)
-        self.score_curve = self.plot(pen=pg.mkPen(BLUE, width=2), antialias=True)
-        self.count_curve = self.plot(pen=pg.mkPen(ORANGE, width=2), antialias=True)
-        self.marks: list[pg.InfiniteLine] = []
-        self.showAxis("right")
-        self.setLabel("left", "S", color=BLUE)
-        self.setLabel("right", "segments", color=ORANGE)
-        for side in ("left", "right"):
-            self.getAxis(side).setWidth(46)
-        self.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.025)
-        self.show_run(None)
-
-    def show_run(self, run: Run | None) -> None:
-        for mark in self.marks:
-            self.removeItem(mark)
-        self.marks, ticks = [], dict[str, list[tuple[float, str]]](left=[], right=[], bottom=[])
-        if run is None:
-            self.score_curve.clear()
-            self.count_curve.clear()
-        else:
-            curve, scale = run.curve, run.curve.scale
-            places, logs = scale.place(curve.steps), np.log(curve.counts)
-            # Each curve fills the height, and its own axis tells the values.
-            for side, item, values, spell in (
-                ("left", self.score_curve, curve.scores, lambda score: f"{score:.2f}"),
-                ("right", self.count_curve, logs, lambda log: short(round(np.exp(log)))),
-            ):
-                low, span = values.min(), np.ptp(values) or 1
-                item.setData(places, (values - low) / span)
-                ticks[side] = [(height, spell(low + height * np.ptp(values))) for height in (0.05, 0.5, 0.95)]
-            left = [0, *(10**power for power in range(2, 9) if 10**power <= scale.total)] or [0]
-            ticks["bottom"] = [(scale.place(scale.total - n), f"{short(n)} to go" if n else "") for n in left]
-            self._mark_stages(run)
-        for side, values in ticks.items():
-            self.getAxis(side).setTicks([values])
-
-    def _mark_stages(self, run: Run) -> None:
-        scale, sigma = run.curve.scale, None
-        notes = [(e.step, "forced" if e.forced else "forbidden", PINK, 0.15) for e in run.edits]
-        for stage in run.history.stages if len(run.recipe.sigmas) > 1 else ():
-            if stage.sigma != sigma:
-                sigma = stage.sigma
-                notes.append((stage.start, f"σ {sigma:.3g}", GREEN, 0.9 - 0.14 * (len(notes) % 3)))
-        for step, text, colour, height in notes:
-            if step <= len(run.history):
-                pen = pg.mkPen(colour, style=Qt.PenStyle.DashLine)
-                options = {"position": height, "color": colour}
-                self.marks.append(pg.InfiniteLine(scale.place(step), pen=pen, label=text, labelOpts=options))
-                self.addItem(self.marks[-1], ignoreBounds=True)
-
-
-class Playhead(QWidget):
-    """A picture of the plot with the playhead on it, which takes the mouse and the keys.
-
-    Painting the plot's axes and curves at every step would cost as much as redrawing the canvas.
-    """
-
-    pointed = Signal(float)
-    pressed = Signal(object)
-
-    def __init__(self, plot: RunPlot) -> None:
-        super().__init__(plot)
-        self._plot, self._picture = plot, None
-        self.place: float | None = None
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setCursor(Qt.CursorShape.SplitHCursor)
-        self.setAccessibleName("Timeline")
-        set_tip(
-            self,
-            "Click or drag to any step. Left and Right move one merge, with Shift ten; Page Up, Page Down, "
-            "Home and End jump; Space plays. The scale is logarithmic in the merges still to go.",
-        )
-        plot.sigDeviceRangeChanged.connect(self._fit)
-        plot.scene().changed.connect(self._expire)
-
-    def x_of(self, place: float) -> float:
-        return self._plot.getViewBox().mapViewToScene(QPointF(place, 0)).x()
-
-    def paintEvent(self, event: Any) -> None:
-        if self._picture is None:
-            self._picture = self._plot.snapshot()
-        painter, box = QPainter(self), self._plot.getViewBox().sceneBoundingRect()
-        painter.drawPixmap(0, 0, self._picture)
-        if self.place is not None:
-            x, veil = self.x_of(self.place), self._plot.backgroundBrush().color()
-            veil.setAlpha(150)
-            painter.fillRect(QRectF(x, box.top(), box.right() - x - 1, box.height() - 1), veil)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(self._plot.ink), 1.5))
-            painter.setBrush(QColor(BLUE if self.hasFocus() else self._plot.ink))
-            painter.drawLine(QPointF(x, box.top()), QPointF(x, box.bottom()))
-            painter.drawEllipse(QPointF(x, box.bottom()), 5, 5)
-        else:
-            painter.setPen(QColor(self._plot.ink))
-            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, "Press Run, or move σ or D")
-
-    def mousePressEvent(self, event: Any) -> None:
-        self.pointed.emit(self._plot.getViewBox().mapSceneToView(QPointF(event.pos())).x())
-
-    def mouseMoveEvent(self, event: Any) -> None:
-        self.mousePressEvent(event)
-
-    def mouseReleaseEvent(self, event: Any) -> None:
-        event.accept()
-
-    def keyPressEvent(self, event: Any) -> None:
-        self.pressed.emit(event)
-
-    def _fit(self) -> None:
-        self.setGeometry(self._plot.rect())
-        self._expire()
-
-    def _expire(self) -> None:
-        self._picture = None
-        self.update()
 
 
 class Timeline(QWidget):
@@ -174,7 +40,7 @@ class Timeline(QWidget):
         self.forward_button = Button("▶", "Play forwards, or pause.", lambda: self._toggle(1))
         self.steps, self.speed = QSpinBox(), QDoubleSpinBox()
         self.steps.setGroupSeparatorShown(True)
-        self.steps.setMinimumWidth(110)
+        self.steps.setStyleSheet("min-width: 90px")
         self.steps.valueChanged.connect(self.seek)
         self.speed.setRange(0.01, 20)
         self.speed.setValue(1)
@@ -214,8 +80,12 @@ class Timeline(QWidget):
         self.steps.setEnabled(run is not None)
         with QSignalBlocker(self.steps):
             self.steps.setMaximum(self.last)
-        self._set_step(self.step)
-        self._place = self.scale.place(self.step)
+        if run is None:
+            self.head.place = None
+            self.head.update()
+        else:
+            self._set_step(self.step)
+            self._place = self.scale.pace.place(self.step)
 
     def seek(self, step: int, lit: bool = True) -> None:
         """Stop playing, and go to a step."""
@@ -227,11 +97,8 @@ class Timeline(QWidget):
     def play(self, direction: int) -> None:
         """Play forwards (1) or backwards (-1), or stop (0)."""
         if direction != self.direction:
-            self.direction, self._place, self._ticked = (
-                direction,
-                self.scale.place(self.step),
-                time.monotonic(),
-            )
+            self.direction, self._ticked = direction, time.monotonic()
+            self._place = self.scale.pace.place(min(self.step, self.last))
             (self._timer.start if direction else self._timer.stop)()
             self.toggled.emit()
 
@@ -251,14 +118,16 @@ class Timeline(QWidget):
             self.steps.setValue(self.step)
 
     def _tick(self) -> None:
-        if self._is_drawing():
+        if self._run is None:
+            self._ticked = time.monotonic()
+        if self._run is None or self._is_drawing():
             return
         before, now = self.step, time.monotonic()
         advance = self.direction * self.speed.value() * (now - self._ticked) / PLAY_SECONDS
-        self._place, self._ticked = min(self._place + advance, self.scale.place(self.last)), now
-        self._set_step(self.scale.step(self._place))
+        self._place, self._ticked = min(self._place + advance, self.scale.pace.place(self.last)), now
+        self._set_step(self.scale.pace.step(self._place))
         is_over = self.step == 0 if self.direction < 0 else self.step == self.last
-        if is_over and self._run and (self._run.finished or self.direction < 0):
+        if is_over and (self._run.finished or self.direction < 0):
             self.seek(self.step, lit=False)
         elif self.step != before:
             # Lights that jump about many times a second would only flicker.

@@ -80,6 +80,8 @@ class Transport(QWidget):
 
     def update_controls(self, missing: str) -> None:
         is_playing, is_computing = self._timeline.direction != 0, self._tab.busy("merge")
+        self._timeline.head.is_idle = not is_computing
+        self._timeline.head.update()
         idle = "Nothing is running."
         self.run_button.require(missing)
         self.pause_button.require("" if is_playing or (is_computing and not self._is_held) else idle)

@@ -11,10 +11,10 @@ from qtpy.QtWidgets import QVBoxLayout, QWidget
 
 from ..plots import BLUE, PINK, Plot
 from ..widgets import Button, Text, row, set_tip
+from .plot import AXIS_WIDTH, short
 from .run import Run
-from .timeline import short
 
-BRANCHES = 9
+BRANCHES = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ class TreeView(QWidget):
         self.plot = Plot(viewer, height=112)
         for side in ("left", "right"):
             self.plot.showAxis(side)
-            self.plot.getAxis(side).setWidth(46)
+            self.plot.getAxis(side).setWidth(AXIS_WIDTH)
             self.plot.getAxis(side).setTicks([[]])
         self.plot.hideAxis("bottom")
         self.plot.invertY()

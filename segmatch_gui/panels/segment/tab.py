@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 TITLES: dict[str, str] = {"segment": "Best preset", **METHODS}  # type: ignore[dict-item]
 SCALES = "four scales"
-SCALE_PIXELS = 2**20  # each of the four pictures is drawn at about this size at most
+SCALE_PIXELS = 250_000  # each of the four pictures is drawn at about this size at most
 
 
 class SegmentTab(Tab):
@@ -90,8 +90,9 @@ class SegmentTab(Tab):
             (self.detail if method == "segment" else self.scale).value = settings
         self._update_controls()
 
-    def segment(self) -> None:
+    def segment(self, then_merge: bool = False) -> None:
         """Start a quick preview if the result will take a while, and the result itself."""
+        self.cancel("redraw")
         header, style = self.dock.header, self.view.style
         picture, segmenter = self._asked = header.picture(), self.segmenter
         plane = picture if picture.pixels.across is None else header.picture(scope="This slice")
@@ -115,7 +116,7 @@ class SegmentTab(Tab):
             title="Segmenting",
             layers=layers,
             follow=True,
-            ended=self._draw_scales,
+            ended=self._merge_on if then_merge else self._draw_scales,
         )
 
     def inputs_changed(self) -> None:
@@ -162,15 +163,9 @@ class SegmentTab(Tab):
     def _redraw(self) -> None:
         if self._asked is not None and self.busy("segment"):
             self.segment()
-        elif (shown := self.view.drawing) is not None and not shown.is_preview:
-            style, layers = self.view.style, [shown.picture.pixels.layer]
-            self.run(
-                "segment",
-                lambda _: (draw(shown.picture, shown.labels, style), int(shown.labels.max())),
-                self._show,
-                layers=layers,
-                ended=self._draw_scales,
-            )
+        else:
+            self.view.redraw("redraw")
+            self._draw_scales()
 
     def _on_scales(self) -> None:
         if self.four_scales.isChecked():
@@ -188,7 +183,9 @@ class SegmentTab(Tab):
 
         def show(answer: tuple[np.ndarray, list[int]]) -> None:
             is_new = not self.results.layers(SCALES)
-            self.results.show(SCALES, shown.pixels, answer[0], "image", decoration=True, rgb=True)
+            self.results.show(
+                SCALES, shown.pixels, answer[0], "image", decoration=True, rgb=True, interpolation2d="linear"
+            )
             self.summary.setText("{:,} and {:,} segments above, {:,} and {:,} below.".format(*answer[1]))
             if is_new:
                 self.viewer.reset_view()
@@ -201,6 +198,8 @@ class SegmentTab(Tab):
         self.run(SCALES, work, show, title="Drawing four scales", layers=[picture.pixels.layer], follow=True)
 
     def _merge_on(self) -> None:
+        if self.view.missing or not self._is_complete:
+            return
         if self.view.layer is None and self.view.drawing is not None:
             self.view.show(self.view.drawing)
         self._merge_from(self.view.layer)
