@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from .. import io, measures
 from ..affinity.parameters import AffinityParameters
+from ..common.images import checked_image
 from ..io.layers import Content
 from ._inputs import Reader
 from .frame import from_options, print_json, print_table, run_folder_job, warn
@@ -79,7 +80,11 @@ def compare_files(arguments: Namespace) -> int:
 
 
 def _outline(reader: Reader, path: Path) -> list[tuple[str, tuple[int, ...]]]:
-    return [(item.kind, item.shape) for item in reader.contents(path)]
+    """The kind and shape of what a file holds. A bad image fails here, alone, and not with its group."""
+    contents = reader.contents(path)
+    if contents[0].kind == "image":
+        checked_image(contents[0].data, contents[0].colour)
+    return [(item.kind, item.shape) for item in contents]
 
 
 def _entries(files: list[Path], outlines: dict[Path, Any]) -> list[Entry]:

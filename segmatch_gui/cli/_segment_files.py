@@ -18,8 +18,9 @@ def segment_files(arguments: Namespace) -> int:
     suffixes = (*io.IMAGE_SUFFIXES, ".seg", ".mat") if arguments.common else io.IMAGE_SUFFIXES
     files = list(dict.fromkeys(io.list_images(arguments.files, suffixes)))
     targets = _targets([Path("common")] if arguments.common else files, arguments)
+    inputs = {path.resolve() for path in [*files, recipe.init, recipe.edges] if path}
     for target in targets.values():
-        if target.exists() and target.resolve() in map(Path.resolve, files):
+        if target.resolve() in inputs:
             raise ValueError(f"{target} is an input, and is never replaced. Choose another output.")
 
     failures: list[str] = []

@@ -33,8 +33,8 @@ def write_labels(
     if not labelings or (len(labelings) > 1 and suffix != ".mat"):
         raise ValueError(f"Got {len(labelings)} labelings; .mat holds one or more, the other formats one.")
     first = labelings[0]
-    if first.ndim != 2 and (first.ndim != 3 or suffix in (".png", ".seg")):
-        raise ValueError(f"{suffix} cannot hold labels of shape {first.shape}. TIFF holds 2D and 3D ones.")
+    if first.ndim < 2 or (first.ndim > 2 and suffix in (".png", ".seg")):
+        raise ValueError(f"{suffix} cannot hold labels of shape {first.shape}. TIFF holds two or more axes.")
     with new_file(path, overwrite) as draft:
         if suffix == ".mat":
             _write_mat(draft, labelings)

@@ -89,8 +89,8 @@ def _natural_order(path: Path) -> tuple[list[int | str], str]:
 
 def check_new(path: PathLike, overwrite: bool = False) -> None:
     """Raise now if `new_file` would refuse this path, so that no long computation is wasted."""
-    if Path(path).is_dir():
-        raise IsADirectoryError(errno.EISDIR, "This is a folder, and a file name is needed", str(path))
+    if Path(path).exists() and not Path(path).is_file():
+        raise ValueError(f"{path}: This is a folder or a device, and a file name is needed.")
     if not overwrite and os.path.lexists(path):
         raise FileExistsError(errno.EEXIST, "The file exists, and was not replaced", str(path))
 

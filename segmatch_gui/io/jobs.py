@@ -23,6 +23,7 @@ from .files import describe_error
 _FORMAT = "segmatch job result"
 _KEEP_SECONDS = 14 * 24 * 3600
 _CONNECT_SECONDS = 10
+_MAX_LOCAL_ITEMS = 8  # Each item in hand takes memory, and its kernels use further cores themselves.
 
 
 class Outcome(NamedTuple):
@@ -115,7 +116,9 @@ def _run_locally(function: Callable[[Any], Any], items: list[Any], keep: _Keep) 
 
     graph = {("item", index): (partial(_attempt, function, item),) for index, item in enumerate(items)}
     callbacks = [(None, None, None, after_task, None)]
-    dask.threaded.get(graph, list(graph), num_workers=thread_count(), callbacks=callbacks)
+    dask.threaded.get(
+        graph, list(graph), num_workers=min(thread_count(), _MAX_LOCAL_ITEMS), callbacks=callbacks
+    )
 
 
 def _run_on_cluster(function: Callable[[Any], Any], items: list[Any], keep: _Keep, scheduler: str) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from .files import JPEG_SUFFIXES, PathLike, reading
 from .images import Decoded, decode, is_label_type
 from .labelings import labels_of, read_labelings
-from .points import TABLE_SUFFIXES, read_points
+from .points import TABLE_SUFFIXES, read_point_table
 from .work import WORK_STATE_KEY, WORK_SUFFIX, LayerData, load_work
 
 Kind = Literal["image", "labels"]
@@ -67,7 +67,8 @@ def read_layers(path: PathLike) -> list[LayerData]:
         return {"name": name, "metadata": {"path": str(path.absolute())}, **others}
 
     if path.suffix.lower() in TABLE_SUFFIXES:
-        return [(read_points(path), attributes(path.stem), "points")]
+        points, features = read_point_table(path)
+        return [(points, attributes(path.stem, features=features), "points")]
     # Several labelings drawn at once would hide each other and the picture.
     return [
         (data, attributes(name, **{"rgb": colour} if kind == "image" else {"visible": index == 0}), kind)

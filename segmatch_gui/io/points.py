@@ -29,12 +29,27 @@ def read_points(path: PathLike) -> np.ndarray:
     Columns named z, y and x (or row and column) come out in that order, and napari's `axis-0`, `axis-1`, ...
     in theirs. Otherwise every column of numbers is a coordinate, apart from an index, id or label.
     """
+    return read_point_table(path)[0]
+
+
+def read_point_table(path: PathLike) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """`read_points`, and the table's other named columns as numbers or text."""
     with reading(path) as file:
         sheet = read_sheet(file, {*_DEPTH, *_ROW, *_COLUMN, *_NAPARI_AXES})
+        if "shapetype" in sheet.header:
+            raise ValueError("It holds shapes, not points. Open it with napari's own reader.")
         columns = _coordinate_columns(sheet)
         if len(columns) < 2:
             raise ValueError(f"Points need at least two columns of numbers; the table has {len(columns)}.")
-        return sheet.numbers(columns)
+        others = {name: column for column, name in enumerate(sheet.header) if name and column not in columns}
+        return sheet.numbers(columns), {name: _feature(sheet, column) for name, column in others.items()}
+
+
+def _feature(sheet: Sheet, column: int) -> np.ndarray:
+    try:
+        return sheet.numbers([column])[:, 0]
+    except ValueError:
+        return np.array(sheet.texts(column), object)
 
 
 def _coordinate_columns(sheet: Sheet) -> list[int]:

@@ -76,7 +76,8 @@ def test_the_matrix_of_a_folder_spans_several_tasks(tmp_path):
 def test_bad_and_misshapen_files_do_not_lose_the_rest(capsys, tmp_path):
     (tmp_path / "bad.seg").write_text("width 3")
     io.write_labels("small.tif", ROWS[:5])
-    assert len(compare(capsys, "bad.seg", "small.tif", "people.mat", status=1)) == 1
+    np.save("nan.npy", np.where(ROWS, 0.5, np.nan))
+    assert len(compare(capsys, "bad.seg", "small.tif", "nan.npy", "people.mat", status=1)) == 1
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,7 @@ def test_thousands_marks_that_are_not_ambiguous(tmp_path, number):
         ("x;y\n1,5;1.200\n", "decimal comma or a thousands mark"),
         ("x,y,X\n1,2,3\n", "mean the same"),
         ("name,x,y\na,1,2\nTotal,1,2\n", "Line 3 looks like a summary"),
+        ("index,shape-type,axis-0,axis-1\n0,line,1,2\n", "holds shapes"),
         ("x\n1\n2\n", "at least two columns"),
         ("x,y\n", "no rows"),
         ("x,y\n1,2\n".encode("utf-16"), "CSV UTF-8"),

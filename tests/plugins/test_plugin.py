@@ -47,6 +47,19 @@ def test_a_turned_photograph_and_a_deep_pgm_open_as_on_the_command_line(model, t
         np.testing.assert_array_equal(layer.data, io.read_image(tmp_path / name))
 
 
+def test_a_table_opens_as_points_with_its_other_columns(model, tmp_path):
+    (tmp_path / "a.csv").write_text("name;X;Y;cluster\nfirst;1,5;2;7\nsecond;3;4;8\n")
+    [layer] = model.open(tmp_path / "a.csv", plugin=PLUGIN)
+    assert layer.data.tolist() == [[2, 1.5], [4, 3]]
+    assert layer.features.to_dict("list") == {"name": ["first", "second"], "cluster": [7, 8]}
+
+
+def test_saving_a_time_series_of_volumes_still_works_with_the_plugin_installed(model, tmp_path):
+    series = np.tile(LABELS, (2, 5, 1, 1))
+    model.add_labels(series).save(str(tmp_path / "a.tif"), plugin=PLUGIN)
+    np.testing.assert_array_equal(model.open(tmp_path / "a.tif")[0].data, series)
+
+
 @pytest.mark.parametrize("name", SAMPLES)
 def test_offline_samples_open(model, name):
     picture, *labelings = model.open_sample(PLUGIN, name)

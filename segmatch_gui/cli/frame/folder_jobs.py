@@ -85,5 +85,6 @@ def run_folder_job(
 
 
 def _with_name(item: Any, error: str) -> str:
-    name = str(item[0] if isinstance(item, tuple) else item)
-    return error if name in error else f"{name}: {error}"
+    if isinstance(item, tuple):
+        return _with_name(item[0], error)
+    return error if str(item) in error else f"{item}: {error}"
