@@ -91,7 +91,8 @@ def _run_stage(
     merger = Merger(affinity, segments, affinity.neighbourhood.slot_of(apart))
     while not merger.finished:
         before, done = done, done + (1 - done) * _ROUND_SHARE
-        merges, changes = merger.run_round(recorder.history.score, portion(progress, before, done))
-        if len(merges):
-            recorder.add(merges, changes)
+        past = recorder.history
+        for merges in merger.run_round(past.score, portion(progress, before, done)):
+            recorder.add(merges.sides, merges.changes)
+        if len(recorder.history) > len(past):
             yield recorder.history

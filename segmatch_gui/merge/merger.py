@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 from queue import LifoQueue
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,12 +17,21 @@ from .rounds import NEVER, SPANNING, Proposals, Round, Scene, commit, propose
 
 # From pixels, the first rounds hold most merges and need only a cheap guess at each partner.
 _GUESSING_ROUNDS = 6
-_RANKS = 64
+_SHORTEST_STRIP = 2**14
+_MERGES_PER_PART = 2**18
 _PAIRS_PER_TASK = 2**22
 _WORKSPACE_SLOTS = 2**26  # over all threads
 
-Merges = tuple[np.ndarray, np.ndarray]
-"""(n, 4) kept slots, absorbed slots and their sizes; and (n, 2) dL and dJ."""
+
+class Merges(NamedTuple):
+    """Merges in the order in which they were made."""
+
+    sides: np.ndarray  # (n, 4): the kept slot, the absorbed slot, and their sizes
+    changes: np.ndarray  # (n, 2): dL and dJ
+    ranks: np.ndarray  # of their proposals; lower is better
+
+    def take(self, rows: np.ndarray) -> "Merges":
+        return Merges(*(array.take(rows, axis=0) for array in self))
 
 
 class Merger:
@@ -32,8 +44,9 @@ class Merger:
     def __init__(self, affinity: Affinity, segments: Segments, apart: np.ndarray) -> None:
         layout = affinity.neighbourhood
         self._slots, self._apart = layout.slot_count, apart
-        self._strip_length = max(2**15, 16 * layout.margin)
-        self._task_length = max(_PAIRS_PER_TASK // int(segments.neighbours.max()), 1)
+        strip_length = max(_SHORTEST_STRIP, 16 * layout.margin)
+        self._tasks_a_strip = strip_length * int(segments.neighbours.max()) // _PAIRS_PER_TASK + 1
+        self._task_length = -(-strip_length // self._tasks_a_strip)
         proposals = Proposals(
             np.zeros(self._slots, np.int32),
             np.zeros(self._slots),
@@ -50,57 +63,59 @@ class Merger:
         self.finished = False
         """Whether a round has shown that no adjacent pair can raise S."""
 
-    def run_round(self, score: float, progress: Progress | None) -> Merges:
-        """Make one round's merges, given the current S, and return them in an order that replays them."""
+    def run_round(self, score: float, progress: Progress | None) -> Iterator[Merges]:
+        """Make one round's merges, given the current S, and give them in an order that replays them."""
         self._number += 1
         now = Round(self._number, score, self._number <= self._guessing_rounds, self._apart)
-        proposers = self._propose(now, portion(progress, 0, 0.6))
-        merges, changes = self._commit(now, proposers, portion(progress, 0.6, 1))
-        self.finished = not (len(merges) or now.guessing)
-        return merges, changes
+        starts = range(0, self._slots, self._task_length)
+        proposed = thread_map(partial(self._propose, now), starts, portion(progress, 0, 0.6))
+        strips = [proposed[i : i + self._tasks_a_strip] for i in range(0, len(proposed), self._tasks_a_strip)]
+        outcomes = thread_map(partial(self._commit_inside, now), strips, portion(progress, 0.6, 0.9))
+        inside, crossing = [merges for merges, _ in outcomes], np.concatenate([left for _, left in outcomes])
+        merged = 0
+        for merges in chain(_interleaved(inside), self._commit_in_turn(now, crossing)):
+            report(progress, 0.9)
+            if len(merges.sides):
+                merged += len(merges.sides)
+                yield merges
+        self.finished = not (merged or now.guessing)
 
-    def _propose(self, now: Round, progress: Progress | None) -> np.ndarray:
-        def propose_from(start: int) -> np.ndarray:
-            stop = min(start + length, self._slots)
-            proposers = np.empty(stop - start, np.int32)
-            with self._workspace() as work:
-                return proposers[: propose(self._scene, work, now, start, stop, proposers)]
+    def _propose(self, now: Round, start: int) -> np.ndarray:
+        stop = min(start + self._task_length, self._slots)
+        proposers = np.empty(stop - start, np.int32)
+        with self._workspace() as work:
+            return proposers[: propose(self._scene, work, now, start, stop, proposers)]
 
-        length = min(self._task_length, self._strip_length)
-        return np.concatenate(thread_map(propose_from, range(0, self._slots, length), progress))
+    def _commit_inside(self, now: Round, proposed: list[np.ndarray]) -> tuple[Merges, np.ndarray]:
+        """The merges within one strip, and the proposers whose merge would reach beyond it."""
+        proposals, proposers = self._scene.proposals, np.concatenate(proposed)
+        home = proposals.strip[proposers]
+        inside = (home != SPANNING) & (home == proposals.strip[proposals.partner[proposers]])
+        return self._commit(now, self._best_first(proposers[inside])), proposers[~inside]
 
-    def _commit(self, now: Round, proposers: np.ndarray, progress: Progress | None) -> Merges:
-        proposals = self._scene.proposals
-        # The best go first. Few ranks keep the sort linear, and neighbours close in memory.
-        ranks = np.clip((1.5 - proposals.ratio[proposers]) * _RANKS, 0, 255).astype(np.uint8)
-        strips = proposals.strip[proposers]
-        crossing = (strips == SPANNING) | (strips != proposals.strip[proposals.partner[proposers]])
-        by_rank = np.argsort(ranks, kind="stable")
-        inner, outer = by_rank[~crossing[by_rank]], by_rank[crossing[by_rank]]
-        by_strip = inner[np.argsort(strips[inner], kind="stable")]
-        order = np.concatenate([by_strip, outer])
-        queue = proposers[order]
-        merges, changes = np.zeros((len(queue), 4), np.int32), np.empty((len(queue), 2))
+    def _commit_in_turn(self, now: Round, proposers: np.ndarray) -> Iterator[Merges]:
+        proposers = self._best_first(proposers)
+        # Merging walks the proposer's pixels, so their count measures the work between progress reports.
+        work = np.cumsum(self._scene.segments.size[proposers]) // self._task_length
+        for part in np.split(proposers, np.flatnonzero(np.diff(work)) + 1):
+            yield self._commit(now, part)
 
-        def commit_part(part: slice) -> None:
-            with self._workspace() as work:
-                commit(self._scene, work, now, queue[part], merges[part], changes[part])
+    def _commit(self, now: Round, proposers: np.ndarray) -> Merges:
+        sides, changes = np.zeros((len(proposers), 4), np.int32), np.empty((len(proposers), 2))
+        with self._workspace() as work:
+            commit(self._scene, work, now, proposers, sides, changes)
+        return Merges(sides, changes, self._ranks(proposers)).take(np.flatnonzero(sides[:, 0]))
 
-        bounds = [0, *(np.flatnonzero(np.diff(strips[by_strip])) + 1), len(inner)]
-        thread_map(commit_part, list(map(slice, bounds, bounds[1:])), portion(progress, 0, 0.9))
-        for start in range(len(inner), len(queue), self._task_length // 16 + 1):
-            commit_part(slice(start, start + self._task_length // 16 + 1))
-            report(progress, 0.9 + 0.1 * start / len(queue))
-        # By rank again, so that a replay coarsens the whole picture together and not strip by strip.
-        place = np.empty_like(order)
-        place[order] = np.arange(len(order))
-        replay = place[np.concatenate([inner, outer])]
-        replay = replay[merges[replay, 0] > 0]
-        return merges.take(replay, axis=0), changes.take(replay, axis=0)
+    def _best_first(self, proposers: np.ndarray) -> np.ndarray:
+        return proposers[np.argsort(self._ranks(proposers), kind="stable")]
+
+    def _ranks(self, proposers: np.ndarray) -> np.ndarray:
+        """Ratios in coarse steps, which keep sorting linear and neighbours close in memory."""
+        return np.clip((1.5 - self._scene.proposals.ratio[proposers]) * 64, 0, 255).astype(np.uint8)
 
     def _home_strips(self, label: np.ndarray) -> np.ndarray:
-        strips = np.arange(self._slots // self._strip_length + 1, dtype=np.int16)
-        strips = strips.repeat(self._strip_length)[: self._slots]
+        length = self._task_length * self._tasks_a_strip
+        strips = np.arange(self._slots // length + 1, dtype=np.int16).repeat(length)[: self._slots]
         strips[label[strips[label] != strips]] = SPANNING
         return strips
 
@@ -111,3 +126,15 @@ class Merger:
             yield work
         finally:
             self._workspaces.put(work)
+
+
+def _interleaved(strips: list[Merges]) -> Iterator[Merges]:
+    """The strips' merges mixed, each in its own order, so that a replay coarsens the whole picture together."""
+    count = sum(len(strip.ranks) for strip in strips) // _MERGES_PER_PART + 1
+    for part in range(count):
+        columns = zip(*strips, strict=True)
+        shares = (
+            [a[len(a) * part // count : len(a) * (part + 1) // count] for a in arrays] for arrays in columns
+        )
+        mixed = Merges(*map(np.concatenate, shares))
+        yield mixed.take(np.argsort(mixed.ranks, kind="stable"))

@@ -35,12 +35,12 @@ class Recorder:
         earlier = (past for past in self.history.stages if past.start < stage.start)
         self.history = replace(self.history, stages=(*earlier, stage))
 
-    def add(self, merges: np.ndarray, changes: np.ndarray) -> None:
-        """Append the `Merges` of a round."""
+    def add(self, sides: np.ndarray, changes: np.ndarray) -> None:
+        """Append the `sides` and `changes` of some `Merges`."""
         now, start = self.history.similarity_at(-1), len(self.history)
-        stop = start + len(merges)
-        self._pairs[start:stop] = self._layout.pixel_of(merges[:, :2]) + 1
-        self._sizes[start:stop] = merges[:, 2:]
+        stop = start + len(sides)
+        self._pairs[start:stop] = self._layout.pixel_of(sides[:, :2]) + 1
+        self._sizes[start:stop] = sides[:, 2:]
         entropies = np.cumsum(changes, axis=0, out=self._entropies[start:stop])
         entropies /= -math.prod(self.history.shape)
         entropies += (now.entropy_b, now.joint_entropy)

@@ -7,7 +7,7 @@ import numpy as np
 from ..affinity.model import Affinity
 from ..affinity.sums import neighbour_sums
 from ..common.jit import kernel
-from ..common.progress import Progress
+from ..common.progress import Progress, report
 from ..measures.bayesian import local_entropy
 from ..measures.similarity import Similarity
 from .gains import AFFINITY_ONE, COUNT_ONE, COUNT_SHIFT, Segments
@@ -29,8 +29,10 @@ def starting_segments(
         mass <<= COUNT_SHIFT
         layout.pixels(mass)[...] += (sums[2] * AFFINITY_ONE).astype(np.int64)
         label = layout.spread(layout.pixels(label).ravel()[ids - 1], np.int32)
+    report(progress, 1)
     following, size = _rings(label)
     segments = Segments(label, following, size, mass, layout.spread(sizes, np.int32))
+    report(progress, 1)
     label_total, joint_total = _entropy_totals(segments)
     entropies = local_entropy(expected, sizes), label_total / sizes.size, joint_total / sizes.size
     return segments, Similarity.from_entropies(*entropies)
