@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import islice, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,8 @@ from .files import check_text_size
 
 _DELIMITERS = ("\t", ";", ",", "|", " ")  # In a tie the earlier wins: a comma may be a decimal mark.
 _SAMPLED_LINES = 200
-_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
+_MAX_COLUMNS = 256
+_NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 # Thousands marks that cannot be decimal marks: fixed spaces, and either mark before the other.
 _GROUPED = {
@@ -92,39 +94,40 @@ def plain_name(cell: str) -> str:
 
 
 def read_sheet(path: Path, known_names: Collection[str]) -> Sheet:
-    """Read a table, passing over empty rows, `#` comments and any title above the header.
-
-    The header is the first row with two of the `known_names`, else the last row above the first number.
-    """
+    """Read a table, passing over empty rows, `#` comments and any title above the header."""
     check_text_size(path)
     try:
         with path.open(encoding="utf-8-sig") as file:
             lines = file.readlines()
     except UnicodeDecodeError:
         raise ValueError('The file is not UTF-8 text. Save it as "CSV UTF-8".') from None
-    sample = lines[:_SAMPLED_LINES]
-    delimiter = max(_DELIMITERS, key=lambda mark: _row_count(sample, mark))
+    delimiter = max(_DELIMITERS, key=lambda mark: _row_count(lines[:_SAMPLED_LINES], mark))
     rows = _split(lines, delimiter)
-
-    def is_header(row: list[str]) -> bool:
-        return sum(plain_name(cell) in known_names for cell in row) > 1
-
-    numbered = [line for line, row in rows.items() if not row[0].startswith("#") and _has_number(row)]
-    above = [line for line in rows if line <= (numbered[:_SAMPLED_LINES] or [0])[-1]]
-    header_line = next((line for line in above if is_header(rows[line])), 0)
-    if not header_line and numbered:
-        header_line = max((line for line in above if line < numbered[0]), default=0)
-    header = rows.get(header_line, [])
-    rows = {
+    header_line, header = _find_header(rows, known_names)
+    data = {
         line: row
         for line, row in rows.items()
-        if line > header_line and row != header and not (row[0].startswith("#") and _is_comment(row))
+        if line > header_line and row != header and not _is_comment(row)
     }
-    if not numbered or not rows:
+    if not any(map(_has_number, data.values())):
         raise ValueError("The table has no rows of numbers.")
-    if len(header) < 2 or (header[0].startswith("#") and not is_header(header)):
-        header = []
-    return _checked(Sheet(list(map(plain_name, header)), rows, len(header) or len(next(iter(rows.values())))))
+    return _checked(Sheet(list(map(plain_name, header)), data, len(header or next(iter(data.values())))))
+
+
+def _find_header(rows: dict[int, list[str]], known_names: Collection[str]) -> tuple[int, list[str]]:
+    """The line after which the data starts, and the header, which may be empty.
+
+    It is the first row with two of the `known_names`, else the last row above the first number.
+    """
+    top = list(islice(rows.items(), _SAMPLED_LINES))
+    for line, row in top:
+        if sum(plain_name(cell) in known_names for cell in row) > 1:
+            return line, row
+    above = takewhile(
+        lambda item: not _has_number(item[1]), (item for item in top if not _is_comment(item[1]))
+    )
+    line, row = max(above, default=(0, []))
+    return line, row if len(row) > 1 else []
 
 
 def _row_count(lines: list[str], delimiter: str) -> int:
@@ -138,8 +141,9 @@ def _has_number(row: list[str]) -> bool:
 
 
 def _is_comment(row: list[str]) -> bool:
-    """Whether a row that starts with # is a remark, and not the data of a name such as `#1.png`."""
-    return row[0] == "#" or row[0][1] in " #" or not _has_number(row) or _has_number([row[0][1:]])
+    """Whether a row is a remark or a disabled row, and not the data of a name such as `#1.png`."""
+    mark, rest = row[0][:1], row[0][1:]
+    return mark == "#" and (rest[:1] in ("", " ", "#") or not _has_number(row) or _has_number([rest]))
 
 
 def _split(lines: list[str], delimiter: str) -> dict[int, list[str]]:
@@ -158,6 +162,8 @@ def _split(lines: list[str], delimiter: str) -> dict[int, list[str]]:
 
 
 def _checked(sheet: Sheet) -> Sheet:
+    if sheet.width > _MAX_COLUMNS:
+        raise ValueError(f"The table has {sheet.width:,} columns; the limit is {_MAX_COLUMNS}.")
     for line, row in sheet.rows.items():
         if len(row) > sheet.width:
             raise ValueError(f"Line {line} has {len(row)} cells, and the table has {sheet.width} columns.")
