@@ -2,7 +2,9 @@ from .combine import checked_affinity as checked_affinity
 from .combine import joint_affinity as joint_affinity
 from .combine import mean_affinity as mean_affinity
 from .model import Affinity as Affinity
+from .parameters import CUES as CUES
 from .parameters import AffinityParameters as AffinityParameters
+from .sources import edge_affinity as edge_affinity
 from .sources import image_affinity as image_affinity
 from .sources import label_affinity as label_affinity
 from .sources import point_affinity as point_affinity

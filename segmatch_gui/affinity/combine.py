@@ -71,5 +71,5 @@ def _better_as_table(mean: Affinity) -> bool:
         return False
     if len(disc.offsets) * disc.slot_count <= _SMALL_TABLE and len(mean.terms) > _FEW_TERMS:
         return True
-    rows = sum(len(cue.values) for term in mean.terms for cue in term.features + term.barriers)
+    rows = sum(cue.values.size // disc.slot_count for t in mean.terms for cue in t.features + t.barriers)
     return rows + sum(len(table) for term in mean.terms for table in term.tables) > len(disc.offsets)

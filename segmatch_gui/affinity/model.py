@@ -32,7 +32,7 @@ class Term:
     """A product of cues and tables, and its weight in the mean that makes an affinity."""
 
     features: tuple[Cue, ...] = ()  # pixels are alike where these differ little
-    barriers: tuple[Cue, ...] = ()  # ... and where these stay low on the line between them
+    barriers: tuple[Cue, ...] = ()  # ... and where these stay low on the cracks between them; see Disc.lines
     tables: tuple[np.ndarray, ...] = ()  # affinities stored outright, (K, slots)
     share: float = 1.0
 

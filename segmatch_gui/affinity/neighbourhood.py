@@ -124,10 +124,18 @@ class Disc(Neighbourhood):
 
     @cached_property
     def lines(self) -> np.ndarray:
-        """(K, length): the steps to the pixels on the straight line along each offset, ends included."""
-        lengths = np.abs(self.offsets).max(axis=1, initial=1)
-        shares = np.minimum(np.arange(lengths.max(initial=1) + 1) / lengths[:, None], 1)
-        return (np.rint(shares[..., None] * self.offsets[:, None]) @ self.strides).astype(np.int32)
+        """(K, length): the cracks that the straight line along each offset crosses, the last one repeated.
+
+        The crack between a slot and the next along an axis is `axis * slot_count` steps on from the slot.
+        """
+        lines = np.empty((len(self.offsets), np.abs(self.offsets).sum(axis=1).max(initial=1)), np.int32)
+        for line, offset in zip(lines, self.offsets, strict=True):
+            times = np.concatenate([(np.arange(n) + 0.5) / max(n, 1) for n in np.abs(offset)])
+            axes = np.repeat(np.arange(len(offset)), np.abs(offset))[np.argsort(times, kind="stable")]
+            moves = (np.sign(offset) * self.strides)[axes]
+            cracks = axes * self.slot_count + np.cumsum(moves) - np.maximum(moves, 0)
+            line[: len(cracks)], line[len(cracks) :] = cracks, cracks[-1]
+        return lines
 
 
 class NearPoints(Neighbourhood):

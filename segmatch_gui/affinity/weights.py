@@ -24,7 +24,7 @@ class Field(NamedTuple):
 
     features: np.ndarray  # (C, slots)
     feature_sharpness: np.ndarray  # (C,)
-    barriers: np.ndarray  # (B, slots)
+    barriers: np.ndarray  # (B, ndim × slots): on the cracks between pixels
     barrier_sharpness: np.ndarray  # (B,)
     lines: np.ndarray  # see Disc.lines
     tables: np.ndarray  # (T, K, slots): the value for each slot and forward step

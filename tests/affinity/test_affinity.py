@@ -101,13 +101,13 @@ def test_the_memory_of_a_mean_does_not_grow_with_its_sources():
 
 def test_a_barrier_parts_the_pixels_on_its_two_sides():
     flat = sm.image_affinity(np.zeros((7, 7)), radius=3)
-    wall = np.zeros((1, 7, 7))
-    wall[0, :, 3] = 2
-    barrier = Cue(flat.neighbourhood.spread(wall, np.float32), sigma=1)
+    wall = np.zeros((2, 7, 7))
+    wall[1, :, 3] = 2
+    barrier = Cue(flat.neighbourhood.spread(wall, np.float32).reshape(1, -1), sigma=1)
     f = sm.Affinity(flat.neighbourhood, (Term(flat.terms[0].features, (barrier,)),))
     columns = plain.coordinates((7, 7))[:, 1]
-    crossing = (np.minimum.outer(columns, columns) <= 3) & (np.maximum.outer(columns, columns) >= 3)
-    expected = np.where(crossing & ~np.eye(49, dtype=bool), np.exp(-2), 1) * plain.near((7, 7), 3)
+    crossing = (np.minimum.outer(columns, columns) <= 3) & (np.maximum.outer(columns, columns) > 3)
+    expected = np.where(crossing, np.exp(-2), 1) * plain.near((7, 7), 3)
     np.testing.assert_allclose(plain.dense(f), expected, atol=1e-6)
     np.testing.assert_allclose(f.expected_size().ravel(), expected.sum(axis=1), rtol=1e-6)
 
