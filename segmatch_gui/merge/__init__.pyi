@@ -11,3 +11,6 @@ from .pipeline import DetailHierarchy as DetailHierarchy
 from .pipeline import SegmentParameters as SegmentParameters
 from .pipeline import segment as segment
 from .pipeline import segment_hierarchy as segment_hierarchy
+from .tuning import Tuning as Tuning
+from .tuning import tune as tune
+from .tuning_parameters import TuningParameters as TuningParameters
