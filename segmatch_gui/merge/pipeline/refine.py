@@ -12,7 +12,8 @@ from .hierarchy import DetailHierarchy
 from .trees import Tree
 
 _NOISE = 4.0  # squared colour differences under this hardly sway a vote
-_SLIVER = 12  # in pixels of the working grid
+_SLIVER_SHARE = 1e-4  # of the image
+_SLIVER_PIXELS = 4  # of the working grid, if that is more
 
 
 def refine(
@@ -29,9 +30,7 @@ def refine(
     areas, origins, pairs = _survey(pieces, count, regions, portion(progress, 0.75, 0.9))
 
     # A sliver joins the neighbour that is nearest to it in the hierarchy, and takes that one's place there.
-    largest = np.zeros(origins.max() + 1)
-    np.maximum.at(largest, origins, areas)
-    sliver = (areas < largest[origins]) | (areas < _SLIVER * regions.size / rough.regions.size)
+    sliver = areas < regions.size * max(_SLIVER_SHARE, _SLIVER_PIXELS / rough.regions.size)
     sliver[areas.argmax()] = False
     loose = pairs[sliver[pairs].any(axis=1)]
     order = np.argsort(rough.tree.height_between(*origins[loose.T]), kind="stable")

@@ -1,21 +1,20 @@
 """`segment`, from the image to its hierarchy."""
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...affinity.sources import image_affinity
 from ...common.images import ValueRange
-from ...common.progress import Progress, portion
+from ...common.progress import Progress, portion, report
 from ...oversegment.colours import colours_of
-from ...oversegment.watershed import watershed_hierarchy
-from ..greedy import anneal
+from ...oversegment.interrupt import interruptible
+from .cascade import coarsen, learnt_tree
+from .consensus import consensus
 from .hierarchy import DetailHierarchy
+from .network import Model
 from .parameters import SegmentParameters
 from .refine import refine
+from .survey import MOST_PIXELS, Survey, working_copy
 from .trees import Tree
-
-WORKING_PIXELS = 321 * 481 // 4
 
 
 def segment(
@@ -26,7 +25,31 @@ def segment(
     channels: bool | None = None,
     progress: Progress | None = None,
 ) -> np.ndarray:
-    """(H, W) int32 labels from 1, at a `detail` from 0 (coarse) to 1 (fine)."""
+    """Split an image into the regions that a person would outline.
+
+    Small fitted networks give the chance that adjacent regions belong together, and annealed greedy
+    merging on that affinity gives the segments. For several details, use `segment_hierarchy`.
+
+    Parameters
+    ----------
+    image : (H, W) or (H, W, C) array
+    detail
+        From 0 (a few segments, or one) to 1 (up to about 400). More detail only ever splits segments.
+        The default agrees best with people's labelings of photographs.
+    value_range, channels
+        As in `image_affinity`.
+
+    Returns
+    -------
+    (H, W) int32 array
+        Connected segments, numbered from 1 in order of first appearance.
+
+    Examples
+    --------
+    >>> segment([[0, 0, 0, 9, 9, 9], [0, 0, 0, 9, 9, 9]])
+    array([[1, 1, 1, 2, 2, 2],
+           [1, 1, 1, 2, 2, 2]], dtype=int32)
+    """
     detail = SegmentParameters(detail=detail).detail
     hierarchy = segment_hierarchy(
         image, value_range=value_range, channels=channels, progress=portion(progress, 0, 0.98)
@@ -41,21 +64,39 @@ def segment_hierarchy(
     channels: bool | None = None,
     progress: Progress | None = None,
 ) -> DetailHierarchy:
-    """The results of `segment` at every detail."""
-    colours = colours_of(image, value_range, channels, portion(progress, 0, 0.1))
-    zoom = min(1, (WORKING_PIXELS * 3 / colours.size) ** 0.5)
-    size = [max(1, round(side * zoom)) for side in colours.shape[1::-1]]
-    working = cv2.resize(colours, size, interpolation=cv2.INTER_AREA)
-    regions = watershed_hierarchy(working).cut(800) - 1
-    affinity = image_affinity(working, radius=3, cue="channels", value_range=(0, 255))
-    stages = [affinity.with_sigma(sigma) for sigma in np.geomspace(1, 60, 12)]
-    history = anneal(stages, regions, progress=portion(progress, 0.1, 0.8))
-    sigmas = np.repeat(
-        [stage.sigma or 1 for stage in history.stages],
-        np.diff([*(stage.start for stage in history.stages), len(history)]),
-    )
-    count = int(regions.max()) + 1
-    rest = np.stack([np.arange(count), np.zeros(count, int)], axis=1)
-    pairs = np.concatenate([regions.flat[history.pairs - 1].reshape(-1, 2), rest])
-    tree = Tree.spanning(count, pairs, np.append(np.log(sigmas) / np.log(60) + 1e-3, np.full(count, 2)))
-    return refine(DetailHierarchy(regions, tree), working, colours, portion(progress, 0.8, 1))
+    """The results of `segment` at every detail, for the price of one.
+
+    >>> from skimage.data import coffee
+    >>> hierarchy = segment_hierarchy(coffee())
+    >>> hierarchy.segment_count(0.3) < hierarchy.segment_count(0.7)
+    True
+    """
+
+    def run(progress: Progress | None) -> DetailHierarchy:
+        colours = colours_of(image, value_range, channels, portion(progress, 0, 0.1))
+        return hierarchy_of(colours, Model.load(), portion(progress, 0.1, 1))
+
+    return interruptible(run, progress)
+
+
+def hierarchy_of(colours: np.ndarray, model: Model, progress: Progress | None = None) -> DetailHierarchy:
+    """`segment_hierarchy` of (H, W, 3) Lab colours, under any model."""
+    working = working_copy(colours)
+    share = 1 / (1 + 0.05 * colours[..., 0].size / MOST_PIXELS)  # of the time, before refinement
+    rough = _rough_hierarchy(working, model, portion(progress, 0, share))
+    return refine(rough, working, colours, portion(progress, share, 1))
+
+
+def _rough_hierarchy(working: np.ndarray, model: Model, progress: Progress | None) -> DetailHierarchy:
+    survey = Survey.of(working, portion(progress, 0, 0.4))
+    if survey is None:
+        return DetailHierarchy(
+            np.zeros(working.shape[:2], np.int32), Tree(np.empty((0, 2), np.int32), np.empty(0))
+        )
+    graph, numbers = coarsen(survey.graph(model.arcs), model.early)
+    trees: list[Tree] = []
+    for network in model.late:
+        report(progress, 0.5 + 0.3 * len(trees) / len(model.late))
+        trees.append(learnt_tree(graph, network))
+    regions = numbers[survey.regions]
+    return DetailHierarchy(regions, consensus(regions, trees, portion(progress, 0.8, 1)))

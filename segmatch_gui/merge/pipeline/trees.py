@@ -30,6 +30,19 @@ class Tree:
         joins, used = _kruskal(count, pairs[order].astype(np.int32))
         return cls(joins, heights[order[used]].astype(np.float32))
 
+    @classmethod
+    def levelled(cls, pairs: np.ndarray, heights: np.ndarray, weights: np.ndarray) -> "Tree":
+        """The tree of n - 1 joins in their given order, whose heights may fall on the way up.
+
+        Where they do, they are pooled into their weighted mean (isotonic regression). Each cut is then the
+        one with the largest sum of weight × (the cut's height - the join's) over its joins.
+
+        >>> Tree.levelled(np.array([[0, 1], [1, 2]]), np.array([1, 0.5]), np.array([1, 3])).heights.tolist()
+        [0.625, 0.625]
+        """
+        pooled = _pool(pairs.astype(np.int32), heights.astype(float), weights.astype(float))
+        return cls.spanning(len(pairs) + 1, pairs, pooled)
+
     def height_between(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The height at which each two regions come to share a segment; 0 for a region and itself."""
         return self._all_heights[first, second]
@@ -50,6 +63,28 @@ def _kruskal(count: int, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             parents[high], joins[done, 0], joins[done, 1], used[done] = low, high, low, index
             done += 1
     return joins[:done], used[:done]
+
+
+@kernel
+def _pool(pairs: np.ndarray, heights: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    segments, blocks = np.arange(len(pairs) + 1, dtype=np.int32), np.arange(len(pairs), dtype=np.int32)
+    for top in range(len(pairs)):
+        segment = find_root(segments, pairs[top, 0])
+        segments[find_root(segments, pairs[top, 1])] = segment
+        while True:
+            highest = top
+            for below in range(top):
+                higher = blocks[below] == below and heights[below] > heights[highest]
+                if higher and find_root(segments, pairs[below, 0]) == segment:
+                    highest = below
+            if highest == top:
+                break
+            weights[top] += weights[highest]
+            heights[top] += (heights[highest] - heights[top]) * weights[highest] / weights[top]
+            blocks[highest] = top
+    for join in range(len(pairs)):
+        heights[join] = heights[find_root(blocks, join)]
+    return heights
 
 
 @kernel

@@ -1,0 +1,66 @@
+"""Greedy merging on the mean affinity of several hierarchies' cuts, annealed from fine cuts to coarse."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...affinity.model import Affinity, Term
+from ...affinity.neighbourhood import Disc
+from ...common.progress import Progress
+from ..greedy import anneal
+from .borders import distinct_pairs
+from .trees import Tree
+
+STAGES = 20
+CHANCE_AT_DETAIL = {0.0: 0.8, 0.5: 0.4, 0.75: 0.17, 1.0: 0.03}
+"""Where the learnt hierarchies are cut. On held-out training images, 0.4 lies on covering's plateau."""
+
+_GRID_PIXELS = 9600
+_RADIUS = 2
+_WINDOW = 0.2  # a stage averages the cuts over this range of chances
+_NEVER = 2.0  # a height that no detail reaches
+
+
+def consensus(regions: np.ndarray, trees: Sequence[Tree], progress: Progress | None = None) -> Tree:
+    """One hierarchy of the (H, W) `regions` from several. Its heights are 1 - detail."""
+    # Samples of the regions are enough to weigh their borders. None is wider than the image's short side.
+    stride = max(min(round((regions.size / _GRID_PIXELS) ** 0.5), *regions.shape), 1)
+    grid = regions[stride // 2 :: stride, stride // 2 :: stride]
+    history = anneal(mean_of_cuts(grid, trees), grid, progress=progress)
+
+    # Each stage's merges are spread over its span of detail, so that a slider meets them one by one.
+    starts = [*(stage.start for stage in history.stages), len(history)]
+    heights = [
+        np.linspace((stage.sigma or 1) - 1, stage.sigma or 1, count + 2)[1:-1] / STAGES
+        for stage, count in zip(history.stages, np.diff(starts), strict=True)
+    ]
+    count, seen = len(trees[0].joins) + 1, np.unique(grid)
+    missed = np.setdiff1d(np.arange(count), seen)
+    distances = np.mean([tree.height_between(missed[:, None], seen) for tree in trees], axis=0)
+    pairs = [
+        grid.ravel()[history.pairs - 1],
+        np.column_stack([missed, seen[distances.argmin(axis=1)]]),
+        np.column_stack([seen[1:], seen[:-1]]),
+    ]
+    heights += [np.zeros(len(missed)), np.full(len(seen) - 1, _NEVER)]
+    return Tree.spanning(count, np.concatenate(pairs), np.concatenate(heights))
+
+
+def mean_of_cuts(regions: np.ndarray, trees: Sequence[Tree]) -> list[Affinity]:
+    """For each stage, the share of the trees' nearby cuts that put two pixels in one segment.
+
+    A stage's number, from 1, stands as its σ.
+    """
+    disc = Disc(regions.shape, _RADIUS)
+    slots = disc.spread(regions, np.int32, -1)
+    ends = np.array([np.roll(slots, -step) for step in disc.graph.steps[::2]])
+    pairs, which = distinct_pairs(np.tile(slots, len(ends)), ends.ravel())
+    heights = np.array([tree.height_between(*pairs.T) for tree in trees])
+    heights[:, pairs[:, 0] == pairs[:, 1]] = -np.inf
+    heights[:, pairs[:, 0] < 0] = np.inf
+    affinities = []
+    for stage in range(1, STAGES + 1):
+        cut = float(np.interp(1 - stage / STAGES, list(CHANCE_AT_DETAIL), list(CHANCE_AT_DETAIL.values())))
+        shares = np.clip(0.5 + (cut - heights) / _WINDOW, 0, 1).mean(axis=0)
+        affinities.append(Affinity(disc, (Term(tables=(shares.take(which).reshape(ends.shape),)),), stage))
+    return affinities
