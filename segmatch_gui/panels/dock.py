@@ -18,6 +18,7 @@ from ..affinity.parameters import AffinityParameters
 from ..common.images import ValueRange
 from ..io import WORK_STATE_KEY
 from . import work
+from .canvas import guard_canvas
 from .dialogs import ask_to_save
 from .header import Header
 from .jobs import Jobs, Request
@@ -38,6 +39,8 @@ TABS = {
     "Segment": f"{__package__}.segment.tab:SegmentTab",
     "Merge": f"{__package__}.merge.tab:MergeTab",
     "Compare": f"{__package__}.compare.tab:CompareTab",
+    "Describe": f"{__package__}.describe.tab:DescribeTab",
+    "Learn": f"{__package__}.learn.tab:LearnTab",
 }
 """Each tab's class, by name, so that its module loads only when the tab is first shown."""
 
@@ -179,6 +182,7 @@ class Dock(QWidget):
         return QSize(410, 680)
 
     def showEvent(self, event: QShowEvent | None) -> None:
+        guard_canvas(self.viewer, self)
         self._watcher.start()
         if self._wants_warming:
             self._wants_warming = False

@@ -1,0 +1,1 @@
+"""The Learn tab: short lessons, one a module, in a window of their own."""
