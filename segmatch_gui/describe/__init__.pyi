@@ -4,11 +4,14 @@ from .matching import image_likeness as image_likeness
 from .matching import similar_pairs as similar_pairs
 from .pairs import PairDescriptors as PairDescriptors
 from .pairs import describe_labelings as describe_labelings
+from .pairs import descriptor_table as descriptor_table
 from .pairs import pair_descriptors as pair_descriptors
 from .parameters import DescriptorParameters as DescriptorParameters
 from .parameters import ExtractionParameters as ExtractionParameters
 from .parameters import FeatureParameters as FeatureParameters
 from .parameters import RecognitionParameters as RecognitionParameters
+from .picking import pair_at as pair_at
+from .picking import point_of as point_of
 from .recognition import average_precisions as average_precisions
 from .recognition import class_scores as class_scores
 from .recognition import cross_validated_scores as cross_validated_scores
@@ -17,4 +20,3 @@ from .recognition import image_kernel as image_kernel
 from .sift import dense_sift as dense_sift
 from .vocabulary import Vocabulary as Vocabulary
 from .vocabulary import training_sample as training_sample
-from .pairs import descriptor_table as descriptor_table

@@ -109,8 +109,8 @@ def _read_class_folders(root: Path, children: dict[str, Path]) -> ImageSet:
     folders = _subfolders(children["train"]) if is_split else children
     if len(folders) < 2:
         raise ValueError(
-            f"{root} is not a data set. It needs ImageSets/Main and JPEGImages, as in PASCAL VOC, or at least "
-            "two folders of images, one for each class, either directly in it or under train and val."
+            f"{root} is not a data set. It needs ImageSets/Main and JPEGImages, as in PASCAL VOC, or "
+            "at least two folders of images, one for each class, directly in it or under train and val."
         )
     truths = dict(zip(folders, 2 * np.eye(len(folders), dtype=np.int8) - 1, strict=True))
     train: Split = {}

@@ -1,0 +1,1 @@
+"""The Describe tab: look inside pair descriptors, and search with them."""

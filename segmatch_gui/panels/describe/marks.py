@@ -1,0 +1,91 @@
+"""Draw pairs on their picture: spatial bins, fitted ellipses, and numbered matches. No Qt."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from ...describe import PairDescriptors
+from ..drawing import flatten, lines_over, outline
+
+SIDES = ((61, 155, 240), (255, 150, 20))
+INTERIORS = ((150, 240, 255), (255, 235, 150))
+MATCH = ((40, 220, 120), (240, 90, 170))
+THUMBNAIL = 64
+_TINT = 150  # of 255: the picture still shows through
+_ELLIPSE_POINTS = 48
+
+
+def boundaries(rgb: np.ndarray, descriptors: PairDescriptors) -> np.ndarray:
+    """RGBA with every boundary, faint enough for one pair to stand out."""
+    rgba = lines_over(rgb, outline(descriptors.segments.numbers))
+    rgba[..., 3] //= 2
+    return rgba
+
+
+def paint_bins(rgba: np.ndarray, descriptors: PairDescriptors, row: int) -> None:
+    """Tint each spatial bin of a pair, blending the colours where a pixel is shared."""
+    weights = descriptors.bin_weights(row)
+    sides, zones = weights.shape[:2]
+    colours = np.stack([SIDES, INTERIORS], axis=1)[:sides, :zones]
+    used = weights.any(axis=(0, 1))
+    rgba[used, :3] = np.einsum("szp,szc->pc", weights[:, :, used], colours).clip(0, 255)
+    rgba[used, 3] = _TINT
+
+
+def ellipse_strokes(descriptors: PairDescriptors, row: int) -> np.ndarray:
+    """Each segment's ellipse and its two axes, as (strokes, 2, 2) starts and steps."""
+    segments, strokes = descriptors.segments, []
+    angles = np.linspace(0, 2 * np.pi, _ELLIPSE_POINTS + 1)
+    for member in descriptors.members[row]:
+        down, right = np.sin(2 * np.pi * segments.tilts[member]), np.cos(2 * np.pi * segments.tilts[member])
+        # A filled ellipse has these variances when its half-axes are two standard deviations.
+        axes = 2 * np.sqrt(segments.eigenvalues[member])[:, None] * [(down, right), (right, -down)]
+        ring = segments.centres[member] + np.column_stack([np.cos(angles), np.sin(angles)]) @ axes
+        strokes.append(np.stack([ring[:-1], np.diff(ring, axis=0)], axis=1))
+        strokes.append(np.stack([segments.centres[member] - axes, 2 * axes], axis=1))
+    return np.vstack(strokes)
+
+
+def mark_matches(
+    rgb: np.ndarray, descriptors: PairDescriptors, rows: Sequence[int]
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    """RGBA with these pairs tinted and numbered from 1, and a close-up of each."""
+    rgba, close_ups = np.zeros((*rgb.shape[:2], 4), np.uint8), []
+    for row in reversed(rows):  # the best is drawn last, on top
+        masks = [descriptors.segments.numbers == member for member in descriptors.members[row]]
+        box = _square_round(np.logical_or.reduce(masks))
+        own = np.zeros_like(rgba[box])
+        for mask, colour in zip(masks, MATCH, strict=False):
+            own[mask[box]] = (*colour, 70)
+            own[mask[box] & outline(mask[box])] = own[~mask[box] & outline(mask[box])] = (*colour, 255)
+        rgba[box][own[..., 3] > 0] = own[own[..., 3] > 0]
+        close_ups.insert(0, thumbnail(flatten(own, rgb[box])))
+    height = max(8, max(rgb.shape) // 36)
+    for rank, row in enumerate(rows, 1):
+        y, x = descriptors.segments.centres[descriptors.members[row]].mean(axis=0)
+        _write(rgba, str(rank), (round(x - height / 2), round(y + height / 2)), height)
+    return rgba, close_ups
+
+
+def thumbnail(rgb: np.ndarray) -> np.ndarray:
+    """A small copy, of the same proportions."""
+    size = [max(1, round(side * THUMBNAIL / max(rgb.shape[:2]))) for side in rgb.shape[1::-1]]
+    return cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
+
+
+def _square_round(mask: np.ndarray) -> tuple[slice, ...]:
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    side = max(width, height) + 6
+    starts = np.clip([top + (height - side) // 2, left + (width - side) // 2], 0, None)
+    starts = np.minimum(starts, np.maximum(np.subtract(mask.shape, side), 0))
+    return tuple(slice(start, start + side) for start in starts)
+
+
+def _write(rgba: np.ndarray, text: str, corner: tuple[int, int], height: int) -> None:
+    """White on a dark halo, which reads on any picture."""
+    font, weight = cv2.FONT_HERSHEY_SIMPLEX, 1 + height // 12
+    ink = np.zeros(rgba.shape[:2], np.uint8)
+    cv2.putText(ink, text, corner, font, cv2.getFontScaleFromHeight(font, height), 255, weight, cv2.LINE_AA)
+    halo = cv2.dilate(ink, np.ones((2 * weight + 1,) * 2, np.uint8)) > 64
+    rgba[halo, :3], rgba[halo, 3] = ink[halo, None], 255
