@@ -1,28 +1,43 @@
 """Carry regions from the working grid to the image's own pixels, and clear away the slivers."""
 
+from typing import NamedTuple
+
+import cv2
 import numpy as np
 
-from ...common.jit import kernel
+from ...common.jit import inline_kernel, kernel
 from ...common.progress import Progress, portion, report
 from ...common.threads import thread_map
 from ...oversegment.colours import bands
 from ...oversegment.pieces import components, find_root
 from .borders import adjacent_pairs, distinct_pairs
 from .hierarchy import DetailHierarchy
+from .survey import colour_span
 from .trees import Tree
 
-_NOISE = 4.0  # squared colour differences under this hardly sway a vote
+_NOISE = 0.02  # differences under this share of the colours' span hardly sway a vote
 _SLIVER_SHARE = 1e-4  # of the image
 _SLIVER_PIXELS = 4  # of the working grid, if that is more
+
+
+class _Voters(NamedTuple):
+    """The pixels of the working grid."""
+
+    regions: np.ndarray
+    colours: np.ndarray
+    disputed: np.ndarray  # whether another region lies among the eight around
+    noise: float  # squared
 
 
 def refine(
     rough: DetailHierarchy, working: np.ndarray, colours: np.ndarray, progress: Progress | None = None
 ) -> DetailHierarchy:
     """The hierarchy of the `working` image on the grid of `colours`, with every segment connected."""
+    spread = cv2.morphologyEx(rough.regions.astype(np.float32), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    voters = _Voters(rough.regions, working, spread > 0, (_NOISE * colour_span(working)) ** 2)
     regions = np.empty(colours.shape[:2], np.int32)
     thread_map(
-        lambda rows: _vote(rough.regions, working, colours, rows.start, regions[rows]),
+        lambda rows: _enlarge(voters, colours, rows.start, regions[rows]),
         bands(regions.shape),
         portion(progress, 0, 0.5),
     )
@@ -60,32 +75,39 @@ def _survey(
 
 
 @kernel
-def _vote(rough: np.ndarray, working: np.ndarray, colours: np.ndarray, top: int, out: np.ndarray) -> None:
-    """Give each pixel the region that the nearby working pixels of like colour vote for."""
-    height, width = rough.shape
-    votes = np.zeros(rough.max() + 1, np.float32)
+def _enlarge(voters: _Voters, colours: np.ndarray, top: int, out: np.ndarray) -> None:
+    """Fill `out` with the regions of the rows of `colours` from `top` on."""
+    height, width = voters.regions.shape
+    votes = np.zeros(voters.regions.max() + 1, np.float32)
     for row in range(len(out)):
-        y = (top + row + 0.5) * height / colours.shape[0]
-        rows = range(max(int(y) - 1, 0), min(int(y) + 2, height))
+        y, step = (top + row + 0.5) * height / colours.shape[0], width / colours.shape[1]
         for column in range(out.shape[1]):
-            x = (column + 0.5) * width / colours.shape[1]
-            columns = range(max(int(x) - 1, 0), min(int(x) + 2, width))
-            winner, disputed = rough[int(y), int(x)], False
-            for i in rows:
-                for j in columns:
-                    disputed |= rough[i, j] != winner
-            if disputed:
-                for i in rows:
-                    for j in columns:
-                        unlikeness = _NOISE
-                        for channel in range(3):
-                            unlikeness += (colours[top + row, column, channel] - working[i, j, channel]) ** 2
-                        votes[rough[i, j]] += 1 / (unlikeness * (2 + (i + 0.5 - y) ** 2 + (j + 0.5 - x) ** 2))
-                        winner = rough[i, j] if votes[rough[i, j]] > votes[winner] else winner
-                for i in rows:
-                    for j in columns:
-                        votes[rough[i, j]] = 0
-            out[row, column] = winner
+            x = (column + 0.5) * step
+            if voters.disputed[int(y), int(x)]:
+                out[row, column] = _vote(voters, y, x, colours[top + row, column], votes)
+            else:
+                out[row, column] = voters.regions[int(y), int(x)]
+
+
+@inline_kernel
+def _vote(voters: _Voters, y: float, x: float, colour: np.ndarray, votes: np.ndarray) -> int:
+    """The region that the working pixels around (y, x) choose. The near and the alike count for most."""
+    regions = voters.regions
+    rows = range(max(int(y) - 1, 0), min(int(y) + 2, regions.shape[0]))
+    columns = range(max(int(x) - 1, 0), min(int(x) + 2, regions.shape[1]))
+    for i in rows:
+        for j in columns:
+            unlikeness = voters.noise
+            for channel in range(3):
+                unlikeness += (colour[channel] - voters.colours[i, j, channel]) ** 2
+            votes[regions[i, j]] += 1 / (unlikeness * (2 + (i + 0.5 - y) ** 2 + (j + 0.5 - x) ** 2))
+    winner, most = 0, 0.0
+    for i in rows:
+        for j in columns:
+            if votes[regions[i, j]] > most:
+                winner, most = regions[i, j], votes[regions[i, j]]
+            votes[regions[i, j]] = 0
+    return winner
 
 
 @kernel
