@@ -71,7 +71,13 @@ def read_layers(path: PathLike) -> list[LayerData]:
         return [(points, attributes(path.stem, features=features), "points")]
     # Several labelings drawn at once would hide each other and the picture.
     return [
-        (data, attributes(name, **{"rgb": colour} if kind == "image" else {"visible": index == 0}), kind)
+        (
+            data,
+            attributes(
+                name, **{"rgb": colour} if kind == "image" else {"visible": index == 0, "opacity": 0.4}
+            ),
+            kind,
+        )
         for index, (name, kind, data, colour) in enumerate(read_contents(path))
     ]
 
