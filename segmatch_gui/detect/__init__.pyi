@@ -1,0 +1,9 @@
+from .detector import Detector as Detector
+from .detector import Match as Match
+from .detector import train_detector as train_detector
+from .parameters import DetectorParameters as DetectorParameters
+from .parameters import SearchParameters as SearchParameters
+from .patches import cut_out as cut_out
+from .scoring import Curve as Curve
+from .scoring import recall_precision as recall_precision
+from .search import Search as Search
