@@ -74,17 +74,16 @@ def _contours(picture: Picture, progress: Progress | None) -> list[Term]:
 
 
 def _segmentations(picture: Picture, progress: Progress | None) -> list[Term]:
-    from .ensemble import random_watersheds
+    from .ensemble import SEGMENT_AREAS, painted_watershed
     from .filters import contour_strength
 
-    disc, colours = picture.disc, picture.colours(portion(progress, 0, 0.05))
+    colours = picture.colours(portion(progress, 0, 0.05))
     relief = contour_strength(colours, picture.spacing, portion(progress, 0.05, 0.3), scales=(0.7,))
-    terms = []
-    for slots in random_watersheds(relief, disc, portion(progress, 0.3, 1)):
-        labels = disc.pixels(slots).astype(np.intp).ravel()
-        sums = np.array([np.bincount(labels, plane.ravel()) for plane in colours])
-        means = (sums / np.bincount(labels)).astype(np.float32)
-        terms += picture.alike(means.take(labels, axis=1).reshape(colours.shape))
+    terms, marks = [], np.linspace(0.3, 1, len(SEGMENT_AREAS) + 1).tolist()
+    for index, area in enumerate(SEGMENT_AREAS):
+        terms += picture.alike(
+            painted_watershed(colours, relief, area, portion(progress, *marks[index : index + 2]))
+        )
     return terms
 
 

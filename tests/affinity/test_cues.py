@@ -9,7 +9,7 @@ from skimage.segmentation import find_boundaries
 import segmatch_gui as sm
 from segmatch_gui.affinity import CUES, AffinityParameters, edge_affinity
 from segmatch_gui.affinity.colour import lab
-from segmatch_gui.affinity.ensemble import random_watersheds
+from segmatch_gui.affinity.ensemble import painted_watershed, random_watershed
 from segmatch_gui.affinity.filters import contour_strength, roughness
 from segmatch_gui.affinity.neighbourhood import Disc
 
@@ -114,12 +114,18 @@ def test_lines_cross_one_crack_for_each_step_and_end_at_the_neighbour():
         assert slot == offset @ disc.strides
 
 
-def test_random_watersheds_fill_the_image_and_stop_at_a_wall():
-    relief, disc = np.float32(np.indices((80, 100))[1] == 50), Disc((80, 100), 1)
-    labelings = [disc.pixels(slots) for slots in random_watersheds(relief, disc)]
-    assert [len(np.unique(labels)) for labels in labelings] == [160, 80, 40, 20, 10, 8]
-    assert min(labels.min() for labels in labelings) == 0
-    assert all(labels[:, 49].tolist() != labels[:, 51].tolist() for labels in labelings)
+def test_a_random_watershed_fills_the_image_and_stops_at_a_wall():
+    labels = random_watershed(np.float32(np.indices((80, 100))[1] == 50), area=200, seed=0)
+    assert np.unique(labels).tolist() == list(range(40))
+    assert not set(labels[:, :50].ravel()) & set(labels[:, 51:].ravel())
+
+
+def test_a_large_image_is_painted_whole_in_its_segments_mean_colours():
+    colours = np.random.default_rng(3).random((1, 1300, 600), np.float32)
+    painted = painted_watershed(colours, colours[0], area=400)
+    values, segments = np.unique(painted.ravel(), return_inverse=True)
+    assert len(values) == pytest.approx(colours.size / 400, rel=0.02)
+    np.testing.assert_allclose(np.bincount(segments, colours.ravel()) / np.bincount(segments), values, 1e-5)
 
 
 def test_parameters_tidy_a_mix_and_name_an_unknown_cue():
