@@ -59,8 +59,10 @@ class DiscView(QWidget):
         self.image, self.caption = QLabel(), QLabel()
         self.image.setFixedSize(SIDE, SIDE)
         self.caption.setFixedWidth(SIDE)
-        self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.caption.setStyleSheet("font-size: 8pt")
+        for label in (self.image, self.caption):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            label.setStyleSheet("font-size: 8pt")
+        self.clear()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
@@ -82,5 +84,5 @@ class DiscView(QWidget):
         self.caption.setText(f"{expected:.0f} of {count}")
 
     def clear(self) -> None:
-        self.image.clear()
+        self.image.setText("Point at\nthe image")
         self.caption.clear()

@@ -20,6 +20,7 @@ from ..io import WORK_STATE_KEY
 from . import work
 from .canvas import guard_canvas
 from .dialogs import ask_to_save
+from .focus import tab_stops
 from .header import Header
 from .jobs import Jobs, Request
 from .picker import is_picture
@@ -181,6 +182,13 @@ class Dock(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(410, 680)
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        stops, current = list(tab_stops(self))[:: 1 if forward else -1], self.focusWidget()
+        if current not in stops[:-1]:
+            return super().focusNextPrevChild(forward)
+        stops[stops.index(current) + 1].setFocus(Qt.FocusReason.TabFocusReason)
+        return True
+
     def showEvent(self, event: QShowEvent | None) -> None:
         guard_canvas(self.viewer, self)
         self._watcher.start()
@@ -206,6 +214,7 @@ class Dock(QWidget):
         watcher.listed.connect(self._on_listed)
         watcher.clicked.connect(lambda position: self._tell("clicked", position))
         watcher.hovered.connect(self._on_hovered)
+        self.pages.currentChanged.connect(lambda _: self.status.say(""))
         self.results.changed.connect(self._on_edited)
         for signal in (watcher.viewed, self.header.changed, self.pages.currentChanged):
             signal.connect(self._schedule)
@@ -253,8 +262,6 @@ class Dock(QWidget):
         is_entering = tab is not self._showing
         if is_entering:
             self._tell("left")
-            if self._showing is not None:
-                self.status.say("")
             self._showing, self._relisted = tab, True
             if tab is not None and not tab.shows_segments:
                 self.scoreboard.hide()

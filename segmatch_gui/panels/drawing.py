@@ -1,5 +1,7 @@
 """Pictures of a labeling: outlines, mean colours, and a palette in which neighbours differ. No Qt."""
 
+from typing import Any
+
 import numpy as np
 from skimage.color import hsv2rgb
 from skimage.draw import circle_perimeter
@@ -58,11 +60,11 @@ def light_up(rgba: np.ndarray, sides: tuple[np.ndarray, np.ndarray], axes: tuple
     radius = max(shape) // 35 + 3
     if 0 < np.count_nonzero(sides[1]) < radius**2:
         pixels = np.unravel_index(np.flatnonzero(sides[1]), sides[1].shape)
-        ring: list[object] = [int(np.median(coordinates)) for coordinates in pixels]
+        ring: list[Any] = [int(np.median(coordinates)) for coordinates in pixels]
         row, column = (ring[axis] for axis in axes)
         for extra in range(2 + max(shape) // SCREEN_SIDE):
             ring[axes[0]], ring[axes[1]] = circle_perimeter(row, column, radius + extra, "andres", shape)
-            rgba[tuple(ring)] = (*MAGENTA, 255)  # type: ignore[arg-type]
+            rgba[tuple(ring)] = (*MAGENTA, 255)
 
 
 def flatten(rgba: np.ndarray, rgb: np.ndarray) -> np.ndarray:

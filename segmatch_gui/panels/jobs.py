@@ -88,8 +88,8 @@ class Jobs(QObject):
         self._running: dict[Hashable, tuple[Request, Job]] = {}
         self._waiting: dict[Hashable, Request] = {}
         self._usual_interval = sys.getswitchinterval()
-        self._answered.connect(self._show, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
-        self._finished.connect(self._finish, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
+        self._answered.connect(self._show, Qt.ConnectionType.QueuedConnection)
+        self._finished.connect(self._finish, Qt.ConnectionType.QueuedConnection)
 
     def submit(self, key: Hashable, request: Request) -> None:
         """Start `request`, in place of whatever runs or waits under `key`."""

@@ -1,5 +1,6 @@
 """Open the window."""
 
+import gc
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -36,6 +37,7 @@ def open_window(paths: Sequence[str | Path] = ()) -> Dock:
     dock = Dock(viewer)
     viewer.window.add_dock_widget(dock, name="SegMatch", area="right", add_vertical_stretch=False)
     viewer.show()
+    gc.freeze()  # or each full collection, as on removing a layer, stalls the window to walk all of napari
     open_files(dock, paths)
     return dock
 

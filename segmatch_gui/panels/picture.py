@@ -104,7 +104,7 @@ class Picture:
         """The slices of a stack, one at a time."""
         edges = self.edges.planes() if self.edges else None
         for plane in self.pixels.planes():
-            yield replace(self, pixels=plane, edges=edges and next(edges))
+            yield replace(self, pixels=plane, edges=next(edges) if edges else None)
 
     def _label_affinity(self, radius: float) -> "Affinity":
         return affinities.label_affinity(self.array(), radius, spacing=self.pixels.spacing)

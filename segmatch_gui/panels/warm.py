@@ -25,3 +25,4 @@ def warm_up(progress: Progress) -> None:
     sm.oversegment(rgb, n_segments=9, progress=progress)
     sm.region_scores(labels, [labels], progress=progress)
     compare_affinities(affinity, affinity.of_labels(labels), progress=progress)
+    sm.pair_descriptors(rgb, labels)

@@ -4,6 +4,7 @@ import html
 from collections.abc import Callable, Mapping
 
 from qtpy.QtCore import Qt, QTimer, Signal
+from qtpy.QtGui import QAction
 from qtpy.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -40,7 +41,7 @@ def attempt(widget: QWidget, action: Action) -> None:
             owner = owner.parentWidget()
         if owner is None:
             raise
-        owner.complain(describe(error))  # type: ignore[attr-defined]
+        owner.complain(describe(error))
 
 
 def scroll_to(widget: QWidget) -> None:
@@ -50,7 +51,8 @@ def scroll_to(widget: QWidget) -> None:
         page = page.parentWidget()
     if page is not None:
         timer = QTimer(widget)  # it dies with the widget, as a static single shot would not
-        timer.timeout.connect(lambda: (page.ensureWidgetVisible(widget, 0, 4), timer.deleteLater()))
+        timer.timeout.connect(lambda: page.ensureWidgetVisible(widget, 0, 4))
+        timer.timeout.connect(timer.deleteLater)
         timer.setSingleShot(True)
         timer.start(30)
 
@@ -94,7 +96,8 @@ class MenuButton(Button):
     def __init__(self, text: str, tip: str, actions: Mapping[str, Action]) -> None:
         super().__init__(text, tip)
         menu = QMenu(self)
-        self.entries = {name: menu.addAction(name) for name in actions}
+        self.entries = {name: QAction(name, menu) for name in actions}
+        menu.addActions(self.entries.values())
         for name, action in actions.items():
             self.entries[name].triggered.connect(lambda _=False, action=action: attempt(self, action))
         self.setMenu(menu)

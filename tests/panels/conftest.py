@@ -1,5 +1,6 @@
 """A real napari window with the dock in it, and a user to work it."""
 
+import gc
 import logging
 
 import numpy as np
@@ -11,6 +12,7 @@ from skimage import data as samples
 
 from segmatch_gui.panels import dialogs
 from segmatch_gui.panels.dock import Dock
+from segmatch_gui.panels.results import select_only
 
 PATIENCE_MS = 180_000  # a first run compiles kernels
 
@@ -22,7 +24,9 @@ def _window(qapp):
 
     viewer = napari.Viewer()
     viewer.window.resize(1366, 768)
+    gc.freeze()  # napari collects garbage at each removal of a layer
     yield viewer
+    gc.unfreeze()
     viewer.close()
 
 
@@ -53,6 +57,17 @@ def dock(viewer, qtbot, caplog):
 def photo():
     """A small colour photograph, 75×113."""
     return np.ascontiguousarray(samples.chelsea()[::4, ::4])
+
+
+@pytest.fixture
+def same_segments():
+    """Whether two labelings are one partition, whatever their numbers."""
+
+    def same(a, b):
+        pairs = np.unique([np.ravel(a), np.ravel(b)], axis=1)
+        return np.shape(a) == np.shape(b) and pairs.shape[1] == len(np.unique(a)) == len(np.unique(b))
+
+    return same
 
 
 class User:
@@ -115,6 +130,22 @@ class User:
         QApplication.sendEvent(canvas, move)
         self.qtbot.wait(30)  # napari throttles mouse moves
         self.wait()
+
+    def select(self, *layers):
+        select_only(self.viewer, layers)
+        self.wait()
+
+    def copied(self, button, entry="As Python"):
+        """The text that a `CopyButton` puts on the clipboard."""
+        QApplication.clipboard().clear()
+        self.choose(button, entry)
+        return QApplication.clipboard().text()
+
+    def run_copied(self, button):
+        """The variables after running the copied Python as in napari's console."""
+        variables = {"viewer": self.viewer}
+        exec(self.copied(button), variables)
+        return variables
 
     def fits(self):
         """Whether the window is still 1366×768 at most, and the tab needs no sideways scrolling."""

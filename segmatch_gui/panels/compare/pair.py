@@ -73,6 +73,7 @@ class PairView(View):
     def clear(self) -> None:
         self.table.show_values({})
         self.scale.clear()
+        self.tab.results.remove(AGREEMENT)
 
     def headline(self, inputs: Inputs) -> Callable[[Progress], str]:
         pair = self._pair(inputs)

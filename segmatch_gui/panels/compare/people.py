@@ -41,7 +41,7 @@ def error_overlay(over: np.ndarray, under: np.ndarray) -> np.ndarray:
     """RGBA in the colour of the greater error, as opaque as it is great."""
     rgba = np.empty((*over.shape, 4), np.uint8)
     rgba[..., :3] = np.array([OVER, UNDER], np.uint8)[(under > over).view(np.uint8)]
-    rgba[..., 3] = 200 * np.nan_to_num(np.maximum(over, under))
+    rgba[..., 3] = 140 * np.nan_to_num(np.maximum(over, under))
     return rgba
 
 
@@ -103,6 +103,7 @@ class PeopleView(View):
     def clear(self) -> None:
         self.table.show_values({})
         self.note.clear()
+        self.tab.results.remove(ERRORS)
 
     def headline(self, inputs: Inputs) -> Callable[[Progress], str]:
         inputs = self._ordered(inputs)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
+from napari.layers import Layer
 
 from ... import io, measures
 from ...affinity.parameters import AffinityParameters
@@ -32,7 +33,7 @@ class Inputs:
         check_aligned([picture.pixels for picture in self.pictures])
 
     @property
-    def layers(self) -> list[object]:
+    def layers(self) -> list[Layer]:
         return [picture.pixels.layer for picture in self.pictures]
 
     @property

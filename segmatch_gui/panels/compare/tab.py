@@ -4,7 +4,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, cast
 
 from napari.layers import Labels, Layer
-from qtpy.QtCore import QSignalBlocker
 from qtpy.QtWidgets import QTabWidget
 
 from ..controls import Form
@@ -57,7 +56,7 @@ class CompareTab(Tab):
             self.views.addTab(view, title)
             view.clear()
         self.add(row(self.heading, self.all_button), self.views, Fold("More", self.options))
-        self.views.currentChanged.connect(lambda _: self.refresh())
+        self.views.currentChanged.connect(self._on_view)
         self.options.changed.connect(self.refresh)
 
     @property
@@ -101,10 +100,10 @@ class CompareTab(Tab):
         if self._is_in_front:
             self.complain(message)
 
-    def show_pair(self, first: int, second: int) -> None:
+    def show_pair(self, first: Layer, second: Layer) -> None:
         """Look at two of the compared layers."""
-        self.pair.first.setCurrentIndex(first)
-        self.pair.second.setCurrentIndex(second)
+        self.pair.first.setCurrentIndex(self.layers.index(first))
+        self.pair.second.setCurrentIndex(self.layers.index(second))
         self.views.setCurrentWidget(self.pair)
 
     def inputs_changed(self) -> None:
@@ -137,8 +136,7 @@ class CompareTab(Tab):
             self._pictures.pop(layer, None)
             self._name_layers()
             self.dock.scoreboard.hide()
-            for view in self._views.values():
-                view.clear()
+            self.matrix.clear()
 
     def entered(self) -> None:
         self._is_in_front = True
@@ -147,6 +145,10 @@ class CompareTab(Tab):
 
     def left(self) -> None:
         self._is_in_front = False
+        self.cancel("scores")
+        if self.dock.isVisible():  # the maps would cover the next tab's work
+            for view in (self.pair, self.people):
+                view.clear()
         self.refresh()
 
     def saved_state(self) -> dict[str, Any]:
@@ -161,6 +163,12 @@ class CompareTab(Tab):
         self.options.value = CompareParameters(**state["options"])
         self.views.setCurrentIndex(state["view"])
 
+    def _on_view(self) -> None:
+        for view in (self.pair, self.people):
+            if view is not self.view:
+                view.clear()
+        self.refresh()
+
     def _compare(self, layers: list[Layer]) -> None:
         self.layers = layers
         self._name_layers()
@@ -168,8 +176,7 @@ class CompareTab(Tab):
         people = sum(map(is_input, labelings))
         best = self.pair if len(layers) == 2 else self.people if 0 < people < len(labelings) else self.matrix
         if self.view is not self.tuning:
-            with QSignalBlocker(self.views):
-                self.views.setCurrentWidget(best)
+            self.views.setCurrentWidget(best)
 
     def _name_layers(self) -> None:
         for view in self._views.values():

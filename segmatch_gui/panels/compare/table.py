@@ -65,8 +65,9 @@ class HeatMap(Plot):
         self.show_scores(self.scores, [], [])
 
     def show_scores(
-        self, scores: np.ndarray, rows: Sequence[str], columns: Sequence[str], low_is_bright: bool = False
+        self, scores: np.ndarray, rows: Sequence[str], columns: Sequence[str], extremes: Sequence[float] = ()
     ) -> None:
+        """Colours run from dark to bright between `extremes`, by default the scores' own."""
         self.scores = scores
         self.setVisible(bool(np.isfinite(scores).any()))
         for side, names in (("left", rows), ("bottom", columns)):
@@ -78,8 +79,8 @@ class HeatMap(Plot):
         self.mark(None)
         if self.isHidden():
             return
-        shades = -scores if low_is_bright else scores
-        shades = (shades - np.nanmin(shades)) / ((np.nanmax(shades) - np.nanmin(shades)) or 1)
+        dark, bright = extremes if len(set(extremes)) == 2 else (np.nanmin(scores), np.nanmax(scores))
+        shades = (scores - dark) / ((bright - dark) or 1)
         self._image.setImage(shades, levels=(0, 1))
         self.setRange(xRange=(0, scores.shape[1]), yRange=(0, scores.shape[0]), padding=0)
         for down, across in np.argwhere(np.isfinite(scores)) if max(scores.shape) <= NUMBERED_CELLS else ():

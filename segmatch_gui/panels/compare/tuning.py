@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from ..segment.tab import SegmentTab
     from .tab import CompareTab
 
-START_SCALES = [100, 400, 1600]
+START_SCALES: list[float] = [100, 400, 1600]
 SYMBOLS = {"sigma": "σ", "radius": "D", "n_segments": "segments", "detail": "detail"}
 NAMED_FILES = 3
 
@@ -65,11 +65,11 @@ class TuningView(View):
         self._search: TuningParameters | None = None
         self._updated.connect(self._on_update)
         self.form = Form(TuningParameters())
-        self.form.changed.connect(lambda: self.scales.setEnabled(self.form.value.method == "merge"))
         self.scales = Check(
             "Also search the scale to start from",
             "Merge from watersheds of a few sizes, in place of single pixels, and search their size too.",
         )
+        self.form.changed.connect(lambda: self.scales.setEnabled(self.form.value.method == "merge"))
         self.image_button = Button(
             "Tune for me", "Search on the chosen image, against the selected labelings.", self._tune_image
         )
@@ -121,7 +121,7 @@ class TuningView(View):
             axes = {"radius": axes["radius"], "sigma": axes["sigma"]}
             axes |= {"n_segments": START_SCALES} if self.scales.isChecked() else {}
         merging = cast("MergeTab", dock.tab("Merge")).options.merging.value
-        fixed = {
+        fixed: dict[str, Any] = {
             "axes": axes,
             "affinity": dock.settings,
             "merging": merging,
@@ -147,8 +147,9 @@ class TuningView(View):
         ticks = [[f"{value:g}" for value in values] for values in tuning.axes.values()][:2]
         names = [SYMBOLS[name] for name in tuning.axes][:2]
         rows = [f"{names[0]} {tick}" for tick in ticks[0]] if len(ticks) > 1 else [""]
+        worst = (np.nanmin if tuning.higher_is_better else np.nanmax)(plane)
         self.map.setLabel("bottom", names[-1])
-        self.map.show_scores(plane, rows, ticks[-1], low_is_bright=not tuning.higher_is_better)
+        self.map.show_scores(plane, rows, ticks[-1], (worst, tuning.best_score))
         self.map.mark(np.argwhere(plane == tuning.best_score)[0])
         where = ", ".join(f"{SYMBOLS[name]} {value:g}" for name, value in tuning.best.items())
         self.note.setText(f"{verdict}: {tuning.best_score:.4f} at {where}. Click a cell to adopt it.")
@@ -169,7 +170,7 @@ class TuningView(View):
     def _adopt(self, values: dict[str, Any]) -> None:
         assert self._search is not None
         dock, method = self.tab.dock, self._search.method
-        scale = None
+        scale: SegmentParameters | OversegmentParameters | None = None
         if method == "segment":
             scale = SegmentParameters(**values)
         elif "n_segments" in values:

@@ -72,7 +72,7 @@ class View(QWidget):
         """Compute and show. Raises `ValueError` if the view cannot use these inputs."""
 
     def clear(self) -> None:
-        """Show no scores."""
+        """Show no scores, and take away the maps that only illustrate them."""
 
     def headline(self, inputs: Inputs) -> Callable[[Progress], str] | None:
         """A job that sums the view up in one line, for while another tab is in front."""

@@ -33,12 +33,12 @@ class Frame:
         else:
             ids = run.history.ids_at(step)
         picture = run.recipe.subject.picture
-        return cls(run, step, ids, sides, picture and draw(picture, ids, style, sides))
+        return cls(run, step, ids, sides, draw(picture, ids, style, sides) if picture else None)
 
     def lighting(self, first: int, second: int, style: Style) -> "Frame":
         """The same step with the segments of these ids lit."""
         sides, picture = (self.ids == first, self.ids == second), self.run.recipe.subject.picture
-        return replace(self, lit=sides, drawing=picture and draw(picture, self.ids, style, sides))
+        return replace(self, lit=sides, drawing=draw(picture, self.ids, style, sides) if picture else None)
 
     def point_colours(self) -> np.ndarray:
         """RGBA for each point. The largest final clusters get hues that are far apart."""
@@ -73,11 +73,15 @@ def preview_of(recipe: Recipe, style: Style, progress: Progress) -> Drawing:
 
 def slices_of(recipe: Recipe, style: Style, progress: Progress) -> Drawing:
     """The end of a run on each slice of a stack."""
-    stack, starts = recipe.subject.picture, recipe.start and recipe.start.planes()
+    stack, starts = recipe.subject.picture, recipe.start.planes() if recipe.start else None
     assert stack is not None
 
     def merged(plane: Picture, share: Progress | None) -> np.ndarray:
-        return replace(recipe, subject=OneImage(plane), start=starts and next(starts)).history(share).labels
+        return (
+            replace(recipe, subject=OneImage(plane), start=next(starts) if starts else None)
+            .history(share)
+            .labels
+        )
 
     return draw(stack, label_slices(stack, merged, progress), style)
 

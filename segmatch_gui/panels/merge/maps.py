@@ -1,6 +1,6 @@
 """Maps of a run that can be shown as layers: expected segment size, and boundary lifetimes."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from qtpy.QtWidgets import QHBoxLayout, QWidget
@@ -80,7 +80,7 @@ class Maps(QWidget):
             self._tab.preview()
         if run is None or not run.finished or (picture := run.recipe.subject.picture) is None:
             return
-        look = {"colormap": "magma", "contrast_limits": (0, 1), "rgb": False}
+        look: dict[str, Any] = {"colormap": "magma", "contrast_limits": (0, 1), "rgb": False}
         self._tab.run(
             LIFETIMES,
             lambda _: lifetime_map(run),

@@ -33,7 +33,9 @@ IMAGE, LAYERS, SLICES, POINTS = KINDS = (
     "Points",
 )
 
-POINT_REACH = 0.25  # of a cloud's width: a first σ and D for points in any unit
+# A first σ and D for points in any unit, as shares of the cloud's width. They suit a few blobs.
+POINT_SHARES = {"sigma": 0.17, "radius": 0.75}
+MANY_POINTS = 3000  # beyond this the shares shrink, which keeps the pairs few enough
 
 
 class Options(QWidget):
@@ -177,10 +179,11 @@ class Options(QWidget):
     def _guess_reach(self) -> None:
         layer = self.clouds.layer
         width = np.ptp(layer.extent.world, axis=0).max() if layer is not None and len(layer.data) else 0
-        if 0 < width < np.inf:
-            reach = max(0.001, float(f"{POINT_REACH * width:.2g}"))
+        if layer is not None and 0 < width < np.inf:
+            width *= min(1, MANY_POINTS / len(layer.data))
+            guess = {name: max(0.001, float(f"{share * width:.2g}")) for name, share in POINT_SHARES.items()}
             with QSignalBlocker(self.point_form):
-                self.point_form.set(sigma=reach, radius=reach)
+                self.point_form.set(**guess)
 
     def _open_points(self) -> None:
         if path := ask_to_open(self, "Open points", "Tables (*.csv *.tsv *.txt);;Any file (*)"):

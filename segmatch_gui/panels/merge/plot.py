@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from napari.components import ViewerModel
 from qtpy.QtCore import QPointF, QRectF, Qt, Signal
-from qtpy.QtGui import QColor, QPainter, QPen
+from qtpy.QtGui import QColor, QPainter, QPen, QPixmap
 from qtpy.QtWidgets import QWidget
 
 from ..plots import BLUE, GREEN, ORANGE, PINK, Plot
@@ -93,7 +93,8 @@ class Playhead(QWidget):
 
     def __init__(self, plot: RunPlot) -> None:
         super().__init__(plot)
-        self._plot, self._picture = plot, None
+        self._plot = plot
+        self._picture: QPixmap | None = None
         self.place: float | None = None
         self.is_idle = True
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)

@@ -30,7 +30,7 @@ class Cell(NamedTuple):
     place: tuple[int, int]
     settings: Any
     score: float
-    count: int
+    segments: int
     picture: np.ndarray
 
 
@@ -90,7 +90,7 @@ class Sweep(QWidget):
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         button.setIcon(QIcon(pixmap(cell.picture, 2 * THUMBNAIL.width())))
         button.setIconSize(THUMBNAIL)
-        button.setText(f"{cell.score:.3f} · {short(cell.count)}")
+        button.setText(f"{cell.score:.3f} · {short(cell.segments)}")
         button.setStyleSheet("QToolButton {font-size: 8pt; padding: 0; border: 0}")
         set_tip(button, f"Adopt σ = {settings.sigma:g} and D = {settings.radius:g}.")
         button.clicked.connect(lambda: self._tab.options.adopt(settings))

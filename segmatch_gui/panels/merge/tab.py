@@ -31,6 +31,10 @@ if TYPE_CHECKING:
 END = -1
 
 
+def _records(runs: list[tuple[Run, int]]) -> list[tuple[dict[str, Any], int]]:
+    return [(run_record(run), step) for run, step in runs]
+
+
 class MergeTab(Tab):
     """`current` is the run as far as it has been computed, and `frame` the step of it that is on screen."""
 
@@ -166,6 +170,7 @@ class MergeTab(Tab):
             self._go_dormant()
         elif self.view.was_showing(layer):
             self.transport.stop()
+            self.cancel("frame")
 
     def clicked(self, position: Sequence[float]) -> None:
         self.inspector.ask(position)
@@ -184,10 +189,11 @@ class MergeTab(Tab):
 
     def saved_state(self) -> dict[str, Any]:
         current = [(self.current, self.timeline.step)] if self.current else []
-        earlier, current = (
-            [(run_record(r), step) for r, step in runs] for runs in (self.editing.earlier, current)
-        )
-        return {"earlier": earlier, "current": current, "style": self.view.style}
+        return {
+            "earlier": _records(self.editing.earlier),
+            "current": _records(current),
+            "style": self.view.style,
+        }
 
     def restore(self, state: dict[str, Any]) -> None:
         self._go_dormant()

@@ -81,7 +81,7 @@ class TreeView(QWidget):
         history, place = tree.run.history, tree.run.curve.scale.place
         rows = {int(history.pairs[step - 1, 1]): row for row, step in enumerate(tree.branches, 1)}
         rows[tree.segment] = 0
-        lines, ticks = [(0, 0), (1, 0)], [(0, short(tree.size))]
+        lines, ticks = [(0.0, 0.0), (1.0, 0.0)], [(0, short(tree.size))]
         for step in tree.branches:
             kept, absorbed = (rows[segment] for segment in history.pairs[step - 1].tolist())
             lines += [(np.nan, np.nan), (0, absorbed), (place(step), absorbed), (place(step), kept)]

@@ -6,7 +6,6 @@ import numpy as np
 from napari.layers import Layer
 from qtpy.QtCore import QSignalBlocker
 
-from ...common.parameters import Parameters
 from ...common.progress import Progress
 from ...merge.pipeline.parameters import SegmentParameters
 from ...oversegment.parameters import METHODS, OversegmentParameters
@@ -82,7 +81,7 @@ class SegmentTab(Tab):
             self.detail.value if method == "segment" else self.scale.value.replace(method=method)
         )
 
-    def adopt(self, settings: Parameters) -> None:
+    def adopt(self, settings: SegmentParameters | OversegmentParameters) -> None:
         """Set the controls to a method and a scale, without segmenting."""
         method = getattr(settings, "method", "segment")
         with QSignalBlocker(self.methods), QSignalBlocker(self.detail), QSignalBlocker(self.scale):

@@ -1,0 +1,61 @@
+import threading
+
+import pytest
+
+from segmatch_gui.panels.jobs import Jobs, Request
+
+
+@pytest.fixture
+def jobs(qtbot):
+    jobs = Jobs()
+    yield jobs
+    jobs.cancel_where(lambda _: True)
+    qtbot.waitUntil(lambda: not jobs.busy())
+
+
+def endless(progress):
+    while True:
+        progress(0.5)
+
+
+def test_the_newest_request_wins_and_those_between_never_start(jobs, qtbot):
+    shown, started, gate = [], [], threading.Event()
+    for number in range(4):
+        jobs.submit("a", Request(lambda _, n=number: (started.append(n), gate.wait(), n)[-1], shown.append))
+    gate.set()
+    qtbot.waitUntil(lambda: not jobs.busy())
+    assert (started, shown) == ([0, 3], [3])
+
+
+def test_a_following_job_shows_its_first_answer_but_no_later_one(jobs, qtbot, monkeypatch):
+    monkeypatch.setattr("segmatch_gui.panels.jobs.GRACE_SECONDS", 60)
+    shown = []
+    for name in "ab":
+        jobs.submit("a", Request(lambda _, n=name: (n + part for part in "12"), shown.append, follow=True))
+    qtbot.waitUntil(lambda: not jobs.busy())
+    assert shown == ["a1", "b1", "b2"]
+
+
+@pytest.mark.parametrize("paused", [False, True])
+def test_cancelling_stops_the_thread_and_ends_the_request(jobs, qtbot, paused):
+    events = []
+    jobs.submit("a", Request(endless, events.append, ended=lambda: events.append("ended")))
+    jobs.pause("a", paused)
+    jobs.cancel("a")
+    assert not jobs.busy("a")
+    qtbot.waitUntil(lambda: not jobs.busy())
+    assert events == ["ended"]
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [(ValueError("bad σ"), "bad σ"), (RuntimeError("odd"), "Unexpected RuntimeError: odd")],
+)
+def test_an_error_in_a_generator_becomes_a_message(jobs, qtbot, error, message):
+    def work(_):
+        yield 1
+        raise error
+
+    with qtbot.waitSignal(jobs.failed) as failure:
+        jobs.submit("a", Request(work, lambda _: None))
+    assert failure.args == [message]
