@@ -1,4 +1,5 @@
 from .affinity import Affinity as Affinity
+from .affinity import edge_affinity as edge_affinity
 from .affinity import image_affinity as image_affinity
 from .affinity import joint_affinity as joint_affinity
 from .affinity import label_affinity as label_affinity
@@ -21,4 +22,6 @@ from .merge import History as History
 from .merge import anneal as anneal
 from .merge import greedy_merge as greedy_merge
 from .merge import segment as segment
+from .merge import segment_hierarchy as segment_hierarchy
+from .merge import tune as tune
 from .oversegment import oversegment as oversegment
