@@ -7,6 +7,7 @@ from ...common.images import ValueRange
 from ...common.progress import Progress, portion, report
 from ...oversegment.colours import colours_of
 from ...oversegment.interrupt import interruptible
+from .blas import serial_blas
 from .cascade import coarsen, learnt_tree
 from .consensus import consensus
 from .hierarchy import DetailHierarchy
@@ -83,7 +84,8 @@ def hierarchy_of(colours: np.ndarray, model: Model, progress: Progress | None = 
     """`segment_hierarchy` of (H, W, 3) Lab colours, under any model."""
     working = working_copy(colours)
     share = 1 / (1 + 0.05 * colours[..., 0].size / MOST_PIXELS)  # of the time, before refinement
-    rough = _rough_hierarchy(working, model, portion(progress, 0, share))
+    with serial_blas():
+        rough = _rough_hierarchy(working, model, portion(progress, 0, share))
     return refine(rough, working, colours, portion(progress, share, 1))
 
 

@@ -1,0 +1,30 @@
+"""Keep linear algebra on one thread. On small matrices its threads cost more than they save."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from threading import Lock
+
+import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the controller finds it)
+from threadpoolctl import ThreadpoolController
+
+# The limit holds for the whole process, so of several callers the first sets it and the last lifts it.
+_lock, _limit, _callers = Lock(), ExitStack(), 0
+_controller = cache(ThreadpoolController)
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Run a block with one BLAS thread."""
+    global _callers
+    with _lock:
+        if not _callers:
+            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+        _callers += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _callers -= 1
+            if not _callers:
+                _limit.close()
