@@ -10,14 +10,13 @@ import sys
 import time
 from collections.abc import Callable
 
-import napari
 import numpy as np
 from qtpy.QtCore import QEventLoop, QTimer
 from qtpy.QtWidgets import QApplication, QOpenGLWidget
 from skimage.transform import resize
 
 import segmatch_gui as sm
-from segmatch_gui.panels.dock import Dock
+from segmatch_gui.panels.launch import open_window
 
 from .timing import data_folder
 
@@ -39,10 +38,9 @@ class Bench:
     """A real window, and ways to time what is done in it."""
 
     def __init__(self) -> None:
-        self.viewer = napari.Viewer()
+        self.dock = open_window()
+        self.viewer = self.dock.viewer
         self.viewer.window.resize(1366, 768)
-        self.dock = Dock(self.viewer, warm=False)
-        self.viewer.window.add_dock_widget(self.dock, add_vertical_stretch=False)
         self.frames, self._changed_at = 0, None
         self.dock.window().centralWidget().findChild(QOpenGLWidget).frameSwapped.connect(self._count_frame)
         self.dock.results.changed.connect(self._note_change)
@@ -50,6 +48,8 @@ class Bench:
         self._heart = QTimer()
         self._heart.timeout.connect(lambda: self._beats.append(time.perf_counter()))
         self._heart.start(2)
+        self.rest(1)
+        self.wait()  # for the kernels to load
 
     def wait(self, condition: Callable[[], object] | None = None) -> None:
         while not (condition or self.dock.is_idle)():
@@ -145,6 +145,7 @@ def time_image(bench: Bench, image: np.ndarray) -> None:
     segment = dock.open_tab("Segment")
     segment.segment()
     bench.wait()
+    positions = itertools.cycle(range(61, 160, 14))
     detail = segment.detail.sliders["detail"]
     report(
         f"Detail slider to result, {size}",

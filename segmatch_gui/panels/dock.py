@@ -12,7 +12,7 @@ import napari
 from napari.layers import Layer
 from qtpy.QtCore import QSize, Qt, QTimer
 from qtpy.QtGui import QHideEvent, QShowEvent
-from qtpy.QtWidgets import QFrame, QScrollArea, QTabWidget, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QDockWidget, QFrame, QScrollArea, QTabWidget, QVBoxLayout, QWidget
 
 from ..affinity.parameters import AffinityParameters
 from ..common.images import ValueRange
@@ -190,7 +190,10 @@ class Dock(QWidget):
         return True
 
     def showEvent(self, event: QShowEvent | None) -> None:
+        self.jobs.is_open = True
         guard_canvas(self.viewer, self)
+        if isinstance(holder := self.parent(), QDockWidget):  # napari would let it shrink to a sliver
+            holder.setMinimumWidth(self.sizeHint().width())
         self._watcher.start()
         if self._wants_warming:
             self._wants_warming = False
@@ -215,6 +218,8 @@ class Dock(QWidget):
         watcher.clicked.connect(lambda position: self._tell("clicked", position))
         watcher.hovered.connect(self._on_hovered)
         self.pages.currentChanged.connect(lambda _: self.status.say(""))
+        self.destroyed.connect(self.jobs.abandon)
+        self.destroyed.connect(watcher.stop)
         self.results.changed.connect(self._on_edited)
         for signal in (watcher.viewed, self.header.changed, self.pages.currentChanged):
             signal.connect(self._schedule)
@@ -293,7 +298,7 @@ class Dock(QWidget):
                 work.restore(self, layer.metadata.pop(WORK_STATE_KEY))
 
     def _shut_down(self) -> None:
-        self.jobs.cancel_where(lambda request: not request.vital)
+        self.jobs.close()
         self._edited.clear()
         if self.parent() is None:
             self._watcher.stop()

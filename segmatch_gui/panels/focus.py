@@ -14,7 +14,7 @@ def tab_stops(widget: QWidget) -> Iterator[QWidget]:
     layout = widget.layout()
     children = [child for child in widget.children() if isinstance(child, QWidget) and not child.isWindow()]
     for child in _laid_out(layout) if layout else sorted(children, key=QWidget.y):
-        if child.isVisible() and child.isEnabled():
+        if child.isVisible() and child.isEnabled() and child.focusProxy() is not widget:
             takes_tab = child.focusPolicy() in (
                 Qt.FocusPolicy.TabFocus,
                 Qt.FocusPolicy.StrongFocus,

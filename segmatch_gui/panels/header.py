@@ -14,7 +14,7 @@ from .disc import DiscView, disc_at, range_of
 from .jobs import Request
 from .picker import LayerPicker, is_picture
 from .picture import Picture
-from .pixels import Scope
+from .pixels import Pixels, Scope
 from .region import RegionPicker
 from .results import is_decoration
 from .widgets import Button, Check, Choice, Fold, MenuButton, Text, column, row
@@ -58,7 +58,9 @@ class Header(QWidget):
         super().__init__()
         self._dock, viewer = dock, dock.viewer
         self._pictures: list[Picture] = []
+        self._blocks: dict[tuple[Layer, Scope], tuple[object, Pixels]] = {}
         self._described: object = None
+        self._disc_inputs: object = None
         self._hovered: Sequence[float] | None = None
         self.picker = LayerPicker(viewer, is_picture, "The image that the tabs work on.")
         self.scopes = Choice(
@@ -121,9 +123,9 @@ class Header(QWidget):
         layer = dock.checked(layer)
         edge_layer = self.edges.layer if layer is self.picker.layer else None
         edge_scope: Scope = "This slice" if scope == "As channels" else scope
-        edges = None if edge_layer is None else self.region.pixels(edge_layer, dock.viewer.dims, edge_scope)
+        edges = None if edge_layer is None else self._block(edge_layer, edge_scope)
         revision = dock.revision(layer), edges and dock.revision(edges.layer)
-        pixels = self.region.pixels(layer, dock.viewer.dims, scope)
+        pixels = self._block(layer, scope)
         picture = Picture(pixels, self._range_for(layer), edges, revision)
         if layer is self.picker.layer:
             picture = next((known for known in self._pictures if known.key == picture.key), picture)
@@ -133,6 +135,7 @@ class Header(QWidget):
     def forget(self, layer: Layer) -> None:
         """Drop what was worked out from a layer that has gone."""
         self._pictures = [picture for picture in self._pictures if picture.pixels.layer is not layer]
+        self._blocks = {key: block for key, block in self._blocks.items() if key[0] is not layer}
 
     def refresh(self) -> object:
         """Bring the size, the range and the disc up to date. Returns a key for all that is set here."""
@@ -142,12 +145,15 @@ class Header(QWidget):
         if layer is None:
             self.values.setText("Drop an image here")
             self.disc.clear()
+            self._described = self._disc_inputs = None
             return None
         picture = self._on_screen()
         inputs = self.picture().key, self.scope, self.form.value
-        if (inputs, picture.key) != self._described:
-            self._described = inputs, picture.key
+        if picture.key != self._described:
+            self._described = picture.key
             self._describe(picture)
+        if (inputs, picture.key) != self._disc_inputs:
+            self._disc_inputs = inputs, picture.key
             self.hover(self._hovered)
         return inputs
 
@@ -180,6 +186,15 @@ class Header(QWidget):
         self.form.value = AffinityParameters(**state["settings"])
         self.scopes.setCurrentText(state["scope"])
         self.use_contrast.setChecked(state["use contrast"])
+
+    def _block(self, layer: Layer, scope: Scope) -> Pixels:
+        """The layer's pixels in the region. Reading its transforms is too slow to do at every slider move."""
+        dims, region, revision = self._dock.viewer.dims, self.region.layer, self._dock.revision
+        state = layer.name, revision(layer), dims.point, dims.order, id(region), region and revision(region)
+        known = self._blocks.get((layer, scope))
+        if known is None or known[0] != state or not self.isVisible():
+            known = self._blocks[layer, scope] = state, self.region.pixels(layer, dims, scope)
+        return known[1]
 
     def _uncover(self) -> None:
         """Hide the pictures that lie over the one that the user has just picked."""

@@ -87,12 +87,15 @@ class Jobs(QObject):
         super().__init__()
         self._running: dict[Hashable, tuple[Request, Job]] = {}
         self._waiting: dict[Hashable, Request] = {}
+        self.is_open = True
         self._usual_interval = sys.getswitchinterval()
         self._answered.connect(self._show, Qt.ConnectionType.QueuedConnection)
         self._finished.connect(self._finish, Qt.ConnectionType.QueuedConnection)
 
     def submit(self, key: Hashable, request: Request) -> None:
         """Start `request`, in place of whatever runs or waits under `key`."""
+        if not self.is_open:
+            return
         if key in self._running:
             job = self._running[key][1]
             grace = GRACE_SECONDS if request.follow and not job.answered else 0
@@ -119,6 +122,19 @@ class Jobs(QObject):
                 self.cancel(key)
             elif condition(request):
                 job.expires = 0
+
+    def close(self) -> None:
+        """Stop every job that is not vital, and start none until `is_open` is set again."""
+        self.is_open = False
+        self.cancel_where(lambda request: not request.vital)
+
+    def abandon(self) -> None:
+        """Like `close`, but call nothing back, since the widgets have gone."""
+        self.is_open = False
+        self._waiting.clear()
+        for key, (request, job) in self._running.items():
+            job.expires = job.expires if request.vital else 0
+            self._running[key] = Request(request.work, lambda _: None, vital=request.vital), job
 
     def pause(self, key: Hashable, paused: bool) -> None:
         """Hold the job under `key` at its next progress report, or let it go on."""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import napari
 from napari.layers import Layer
+from qtpy.QtCore import QSize
 
 from ..io import read_layers
 from ..io.samples import sample_layers
@@ -13,6 +14,7 @@ from .dock import Dock
 from .jobs import EXPECTED_ERRORS, describe
 
 SAMPLE = "coffee"
+LEAST_SIZE = QSize(1366, 768)
 
 
 def open_files(dock: Dock, paths: Sequence[str | Path]) -> None:
@@ -37,6 +39,9 @@ def open_window(paths: Sequence[str | Path] = ()) -> Dock:
     dock = Dock(viewer)
     viewer.window.add_dock_widget(dock, name="SegMatch", area="right", add_vertical_stretch=False)
     viewer.show()
+    window = dock.window()
+    if window is not None and (screen := window.screen()) is not None:
+        window.resize(window.size().expandedTo(LEAST_SIZE).boundedTo(screen.availableSize()))
     gc.freeze()  # or each full collection, as on removing a layer, stalls the window to walk all of napari
     open_files(dock, paths)
     return dock

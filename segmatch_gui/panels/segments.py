@@ -19,7 +19,7 @@ from .widgets import Button, Choice
 Style = Literal["Boundaries", "Filled", "Mean colours", "Mosaic"]
 
 FILL = 0.65  # the opacity of filled segments
-PREVIEW_PIXELS = 6_000
+PREVIEW_PIXELS = 4_500
 SHOWN_PREVIEW_PIXELS = 400_000
 REST_SECONDS = 0.12
 
@@ -77,7 +77,7 @@ def draw_preview(picture: Picture, style: Style, segmenter: Callable[[int], np.n
 
 def wants_preview(picture: Picture) -> bool:
     """Whether a coarse result would come much sooner than the full one."""
-    return picture.size > 4 * PREVIEW_PIXELS
+    return picture.size > 5 * PREVIEW_PIXELS
 
 
 def wait_for_rest(progress: Progress) -> None:

@@ -31,7 +31,7 @@ class StatusLine(QWidget):
         layout.addWidget(self.cancel_button)
         self._timer = QTimer(self)
         self._timer.setInterval(100)
-        self._timer.timeout.connect(self._update)
+        self._timer.timeout.connect(self._tick)
         jobs.changed.connect(self._update)
         jobs.failed.connect(self.complain)
         self._update()
@@ -62,5 +62,8 @@ class StatusLine(QWidget):
         self.bar.setVisible(slow)
         self.cancel_button.setVisible(slow)
         self.label.setText(f"{jobs[0][0]}…" if slow and not self.is_error else self.message)
-        if slow:
-            self.bar.setValue(round(100 * jobs[0][1].share))
+
+    def _tick(self) -> None:
+        self._update()
+        for _, job in self._jobs.titled()[:1]:
+            self.bar.setValue(round(100 * job.share))

@@ -2,9 +2,12 @@
 
 import gc
 import logging
+from contextlib import suppress
 
+import napari
 import numpy as np
 import pytest
+from napari.settings import get_settings
 from qtpy.QtCore import QEvent, QPoint, QPointF, Qt
 from qtpy.QtGui import QMouseEvent
 from qtpy.QtWidgets import QAbstractButton, QApplication, QScrollArea
@@ -20,8 +23,8 @@ PATIENCE_MS = 180_000  # a first run compiles kernels
 @pytest.fixture(scope="session")
 def _window(qapp):
     """One viewer serves all tests, since making one takes seconds."""
-    import napari
-
+    with suppress(Exception):  # napari refuses if an earlier test has loaded its settings
+        get_settings(path=None)  # the developer's own window size and theme are neither used nor changed
     viewer = napari.Viewer()
     viewer.window.resize(1366, 768)
     gc.freeze()  # napari collects garbage at each removal of a layer

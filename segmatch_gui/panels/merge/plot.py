@@ -61,8 +61,11 @@ class RunPlot(Plot):
                 low, span = values.min(), np.ptp(values) or 1
                 item.setData(places, (values - low) / span)
                 ticks[side] = [(height, spell(low + height * np.ptp(values))) for height in (0.05, 0.5, 0.95)]
-            left = [0, *(10**power for power in range(2, 9) if 10**power <= scale.total)]
-            ticks["bottom"] = [(scale.place(scale.total - n), f"{short(n)} to go" if n else "") for n in left]
+            left = [0, *(10**power for power in range(2, 9) if 10**power <= scale.total / 2.5)]
+            ticks["bottom"] = [
+                (scale.place(scale.total - n), f"{short(n)} to go" if n == max(left) else short(n))
+                for n in left
+            ]
             self._mark_stages(run)
         for side, values in ticks.items():
             self.getAxis(side).setTicks([values])

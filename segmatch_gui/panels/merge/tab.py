@@ -67,7 +67,7 @@ class MergeTab(Tab):
         )
         self.timeline.moved.connect(self._on_step)
         self.timeline.toggled.connect(self.update_controls)
-        self.options.changed.connect(lambda: attempt(self, self._follow_controls))
+        self.options.changed.connect(lambda: attempt(self, lambda: self._follow_controls(self.isVisible())))
         self.update_controls()
 
     def merge_image(self, start: Layer | None) -> None:
@@ -83,12 +83,12 @@ class MergeTab(Tab):
     def preview(self) -> None:
         """Show the end of the run that the controls describe, coarsely at first."""
         recipe = self.options.recipe()
-        self.begin(END)
         if has_preview(recipe) and not self.options.is_slice_by_slice:
             work = partial(preview_of, recipe, self.view.style)
             self.run(
                 "preview", work, self._show_preview, layers=recipe.layers, follow=True, failed=lambda _: None
             )
+        self.begin(END)
 
     def begin(self, goal: int | None, edits: tuple[Edit, ...] = ()) -> None:
         """Compute a run from its start, and go to the step `goal`; with None, play it."""
@@ -202,7 +202,7 @@ class MergeTab(Tab):
             self.return_to(run_from_record(record), int(step))
         self.view.styles.setCurrentText(state["style"])
 
-    def _follow_controls(self, wake: bool = True) -> None:
+    def _follow_controls(self, wake: bool) -> None:
         """Preview if the controls have left the run behind. Only the user's own hand starts the first."""
         self.update_controls()
         with suppress(*[] if wake and self.viewer.layers else [ValueError]):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from napari.components import ViewerModel
 from qtpy.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from qtpy.QtWidgets import QDoubleSpinBox, QSpinBox, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QDoubleSpinBox, QSizePolicy, QSpinBox, QVBoxLayout, QWidget
 
 from ..widgets import Button, row, set_tip
 from .plot import Playhead, RunPlot
@@ -40,7 +40,8 @@ class Timeline(QWidget):
         self.forward_button = Button("▶", "Play forwards, or pause.", lambda: self._toggle(1))
         self.steps, self.speed = QSpinBox(), QDoubleSpinBox()
         self.steps.setGroupSeparatorShown(True)
-        self.steps.setStyleSheet("min-width: 90px")
+        self.steps.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.steps.setPrefix("merge ")
         self.steps.valueChanged.connect(self.seek)
         self.speed.setRange(0.01, 20)
         self.speed.setValue(1)
@@ -55,7 +56,7 @@ class Timeline(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
         layout.addWidget(self.plot)
-        layout.addWidget(row(self.back_button, self.forward_button, "Merge", self.steps, "Speed", self.speed))
+        layout.addWidget(row(self.back_button, self.forward_button, self.steps, "Speed", self.speed))
         self._timer = QTimer(self)
         self._timer.setInterval(FRAME_MS)
         self._timer.timeout.connect(self._tick)
@@ -72,8 +73,9 @@ class Timeline(QWidget):
 
     def show_run(self, run: Run | None) -> None:
         """Plot a run, keeping the step if the run reaches it."""
-        self._run = run
-        self.plot.show_run(run)
+        if run is not self._run:
+            self._run = run
+            self.plot.show_run(run)
         for button, name in ((self.back_button, "backwards"), (self.forward_button, "forwards")):
             button.require("" if run else "There is no run yet.")
             button.setAccessibleName(f"Play {name}")
