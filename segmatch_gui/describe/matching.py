@@ -11,8 +11,8 @@ def similar_pairs(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows of `target` that are most like one row of `source`, best first, and their likeness (0 to 1).
 
-    Only the parts that both have are compared, so a grey image can be searched from a colour one. If
-    `target` is `source`, the pair itself is left out.
+    Only the parts that both have are compared, so a grey image can be searched from a colour one. No
+    two of the pairs share a segment, with each other or with the given pair: half of them would be equal.
 
     >>> from segmatch_gui import pair_descriptors
     >>> d = pair_descriptors([[0, 9, 9, 9, 0, 9, 9, 9, 0, 9]], [range(10)])
@@ -25,9 +25,15 @@ def similar_pairs(
     ours = weighted(source)[row, np.isin(source.columns, target.columns)]
     theirs = weighted(target)[:, np.isin(target.columns, source.columns)]
     scores = np.minimum(rooted(theirs) @ rooted(ours), 1)
-    rows = np.argsort(-scores, kind="stable")
-    rows = (rows[rows != row] if target is source else rows)[:count]
-    return rows, scores[rows]
+    rows: list[int] = []
+    taken = set(source.members[row] if target is source else ())
+    for candidate in np.argsort(-scores, kind="stable"):
+        if len(rows) == count:
+            break
+        if taken.isdisjoint(target.members[candidate]):
+            rows.append(candidate)
+            taken.update(target.members[candidate])
+    return np.array(rows, int), scores[rows]
 
 
 def image_likeness(first: np.ndarray, second: np.ndarray) -> float:

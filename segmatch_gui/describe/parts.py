@@ -43,7 +43,9 @@ def collect_evidence(
     """The votes that `settings` ask for, from `picture_levels`."""
     size = settings.orientations * (_STEPS if settings.dominant_orientation else 1)
     soft = settings.assignment == "soft" and not settings.dominant_orientation
+    report(progress, 0)
     brightness = np.ascontiguousarray(luma(levels))
+    report(progress, 0.1)
     turns, slopes = gradient(brightness, settings.sobel)
     report(progress, 0.2)
     directions = {"orientation": orientation_votes(turns, slopes, size, settings.weakest_gradient, soft)}

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ..common.progress import Progress
 from .codebook import train_codebook
@@ -35,14 +36,15 @@ class Vocabulary:
     ) -> None:
         if sum(map(len, samples)) < 2:
             raise ValueError("The training images give no descriptors: they are too small or too flat.")
-        vectors = np.vstack(samples)
-        roots = rooted(vectors)
-        variances, axes = np.linalg.eigh(np.cov(roots.T))
-        floor = 0.05 * variances.mean() + 1e-9  # so that axes of pure noise are not blown up
-        self._mean = roots.mean(axis=0)
-        self._projection = (axes / (variances + floor) ** _WHITENING).astype(np.float32)
-        self._nearest = settings.nearest_words
-        self._codebook = train_codebook(self._project(vectors), settings.branches, progress)
+        vectors, self._nearest = np.vstack(samples), settings.nearest_words
+        # k-means turns a change in the order of a sum into other words, so the core count must play no part.
+        with threadpool_limits(1):
+            roots = rooted(vectors)
+            variances, axes = np.linalg.eigh(np.cov(roots.T))
+            floor = 0.05 * variances.mean() + 1e-9  # so that axes of pure noise are not blown up
+            self._mean = roots.mean(axis=0)
+            self._projection = (axes / (variances + floor) ** _WHITENING).astype(np.float32)
+            self._codebook = train_codebook(self._project(vectors), settings.branches, progress)
 
     def histogram(self, vectors: np.ndarray) -> np.ndarray:
         """The share of an image's (n, d) vectors that each word takes."""

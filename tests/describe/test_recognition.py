@@ -135,7 +135,7 @@ def test_a_pair_is_found_again_in_a_shifted_grey_copy():
     rows, scores = describe.similar_pairs(source, row, target)
     assert target.pairs[rows[0]].tolist() == source.pairs[row].tolist()
     assert list(scores) == sorted(scores, reverse=True) and len(rows) == 5
-    assert row not in describe.similar_pairs(source, row, source)[0]
+    assert len(np.unique(source.pairs[[row, *describe.similar_pairs(source, row, source)[0]]])) == 12
 
 
 def test_another_view_of_a_scene_is_likest():

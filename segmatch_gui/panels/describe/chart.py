@@ -62,11 +62,13 @@ class PairChart(Plot):
             if self.bars is not None:
                 self._colours(left + 2.5, self.bars[side] / self.bars.max(), study.source.settings.pair)
 
+    @property
+    def _rule(self) -> object:
+        return self.getAxis("left").pen()
+
     def _rose(self, x: float, zones: np.ndarray, reference: float, side: int) -> None:
         ring = np.exp(2j * np.pi * np.linspace(0, 1, 49))
-        self.addItem(
-            pg.PlotCurveItem(x + ring.real, ring.imag, pen=self.getAxis("left").pen(), antialias=True)
-        )
+        self.addItem(pg.PlotCurveItem(x + ring.real, ring.imag, pen=self._rule, antialias=True))
         count = zones.shape[1]
         for lengths, colour, width in zip(zones, (SIDES[side], INTERIORS[side]), (0.46, 0.2), strict=False):
             turns = reference + (np.arange(count)[:, None] + np.linspace(-width, width, 6)) / count
@@ -74,7 +76,7 @@ class PairChart(Plot):
             points = np.append(np.pad(arcs, [(0, 0), (1, 0)]), 0)
             petals = QGraphicsPathItem(pg.arrayToQPath(x + points.real, points.imag))
             petals.setBrush(pg.mkBrush(colour))
-            petals.setPen(pg.mkPen(colour))
+            petals.setPen(pg.mkPen(pg.mkColor(SIDES[side]).darker(130)))
             self.addItem(petals)
 
     def _colours(self, x: float, values: np.ndarray, settings: DescriptorParameters) -> None:
@@ -87,6 +89,10 @@ class PairChart(Plot):
             down, across = np.divmod(np.arange(25), 5)
             shifts, sides = first[across] + second[down], 0.4 * np.sqrt(values.reshape(5, 5).T.ravel())
             places = {"x": x + 0.2 + 0.4 * across, "y": 0.4 * down - 0.8, "width": sides, "height": sides}
+            frame = pg.PlotCurveItem(
+                x + np.array([0, 2, 2, 0, 0]), np.array([-1, -1, 1, 1, -1]), pen=self._rule
+            )
+            self.addItem(frame)
             self._caption("joint chroma", x + 1, 1.28)
         else:
             component, column = np.divmod(np.arange(10), 5)

@@ -25,7 +25,7 @@ class Gallery(QListWidget):
         self.setIconSize(QSize(THUMBNAIL, THUMBNAIL))
         self.setGridSize(QSize(THUMBNAIL + 8, THUMBNAIL + 22))
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedHeight(THUMBNAIL + 38)
+        self.setFixedHeight(THUMBNAIL + 36)
         self.itemClicked.connect(lambda _: self._choose())
         set_tip(self, tip)
         self.hide()
@@ -35,6 +35,7 @@ class Gallery(QListWidget):
         self.clear()
         for picture, caption, tip in entries:
             item = QListWidgetItem(QIcon(pixmap(picture)), caption, self)
+            item.setSizeHint(self.gridSize())
             item.setToolTip(tip and f"<qt>{html.escape(tip)}</qt>")
         self.setVisible(self.count() > 0)
 

@@ -28,9 +28,10 @@ def paint_bins(rgba: np.ndarray, descriptors: PairDescriptors, row: int) -> None
     weights = descriptors.bin_weights(row)
     sides, zones = weights.shape[:2]
     colours = np.stack([SIDES, INTERIORS], axis=1)[:sides, :zones]
-    used = weights.any(axis=(0, 1))
+    used = weights.max(axis=(0, 1)) > 0
     rgba[used, :3] = np.einsum("szp,szc->pc", weights[:, :, used], colours).clip(0, 255)
     rgba[used, 3] = _TINT
+    rgba[used & ~cv2.erode(used.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool), 3] = 255
 
 
 def ellipse_strokes(descriptors: PairDescriptors, row: int) -> np.ndarray:
@@ -52,15 +53,15 @@ def mark_matches(
 ) -> tuple[np.ndarray, list[np.ndarray]]:
     """RGBA with these pairs tinted and numbered from 1, and a close-up of each."""
     rgba, close_ups = np.zeros((*rgb.shape[:2], 4), np.uint8), []
-    for row in reversed(rows):  # the best is drawn last, on top
+    for row in rows:
         masks = [descriptors.segments.numbers == member for member in descriptors.members[row]]
         box = _square_round(np.logical_or.reduce(masks))
         own = np.zeros_like(rgba[box])
         for mask, colour in zip(masks, MATCH, strict=False):
             own[mask[box]] = (*colour, 70)
-            own[mask[box] & outline(mask[box])] = own[~mask[box] & outline(mask[box])] = (*colour, 255)
+            own[outline(mask[box])] = (*colour, 255)
         rgba[box][own[..., 3] > 0] = own[own[..., 3] > 0]
-        close_ups.insert(0, thumbnail(flatten(own, rgb[box])))
+        close_ups.append(thumbnail(flatten(own, rgb[box])))
     height = max(8, max(rgb.shape) // 36)
     for rank, row in enumerate(rows, 1):
         y, x = descriptors.segments.centres[descriptors.members[row]].mean(axis=0)

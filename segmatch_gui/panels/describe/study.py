@@ -40,10 +40,9 @@ class Study:
         if self.row is None:
             return "There is only one segment, so there are no pairs. Variant V0 describes single segments."
         count, length = self.descriptors.vectors.shape
-        first, second = self.descriptors.pairs[self.row]
-        if first == second:
-            return f"Segment {first}, one of {count:,}, in {length} values. Click another segment."
-        return f"Segments {first} and {second}, one of {count:,} pairs, in {length} values. Click a boundary."
+        if self.source.settings.pair.variant == "V0":
+            return f"One of {count:,} segments, each of {length} values. Click any other."
+        return f"One of {count:,} pairs, each of {length} values. Click any boundary."
 
 
 def study_pair(source: Source, point: np.ndarray, search_in: Picture | None, progress: Progress) -> Study:
@@ -55,7 +54,7 @@ def study_pair(source: Source, point: np.ndarray, search_in: Picture | None, pro
     row = pair_at(descriptors, point)
     report(progress, 0.65)
     marks.paint_bins(overlay, descriptors, row)
-    matches = search_in and _search(source, row, search_in, portion(progress, 0.7, 1))
+    matches = _search(source, row, search_in, portion(progress, 0.7, 1)) if search_in else None
     return Study(source, descriptors, row, overlay, marks.ellipse_strokes(descriptors, row), matches)
 
 

@@ -37,7 +37,7 @@ class DescribeTab(Tab):
         super().__init__(dock)
         self.study: Study | None = None
         self.ranking: Ranking | None = None
-        self._point: tuple[Layer, np.ndarray] | None = None
+        self._point: tuple[Layer, Sequence[float]] | None = None
         self._searched: Picture | None = None
         self.settings, self._overlays = Settings(self.viewer), Overlays(self)
         self.summary, self.chart = Text(), PairChart(self.viewer)
@@ -118,7 +118,7 @@ class DescribeTab(Tab):
 
     def clicked(self, position: Sequence[float]) -> None:
         if (layer := self.dock.image) is not None and self._picture().pixels.index_at(position) is not None:
-            self._point = layer, np.array(position)
+            self._point = layer, tuple(position)
             self.refresh()
 
     def inputs_changed(self) -> None:
@@ -201,7 +201,10 @@ class DescribeTab(Tab):
     def _visit(self, index: int) -> None:
         if self.study and (matches := self.study.matches):
             pixels = matches.picture.pixels
-            self._point = pixels.layer, (pixels.matrix() @ [*pixels.embed(matches.points[index]), 1])[:-1]
+            self._point = (
+                pixels.layer,
+                tuple(pixels.matrix() @ [*pixels.embed(matches.points[index]), 1])[:-1],
+            )
             if pixels.layer is not self.dock.image:
                 self.settings.labelings.layer, self.dock.header.picker.layer = None, pixels.layer
             self.refresh()
@@ -244,6 +247,7 @@ class DescribeTab(Tab):
         for button in (self.similar_button, self.rank_button, self.export_button, self.copy_button):
             button.require(missing)
         _, four_scales, ranking = self.export_button.entries.values()
+        assert four_scales and ranking
         four_scales.setEnabled(self.settings.labelings.layer is None)
         ranking.setEnabled(self.ranking is not None)
         self.ranking_summary.setVisible(self.ranking is not None)

@@ -44,7 +44,7 @@ def test_without_an_image_the_buttons_say_what_is_missing(user):
 
 def test_a_click_shows_the_pair_at_that_boundary(viewer, user, tab, stripes, photo):
     user.click_canvas(30, 77)
-    assert chosen(tab) == [3, 9] and "Segments 3 and 9" in tab.summary.text()
+    assert chosen(tab) == [3, 9] and "One of 2 pairs" in tab.summary.text()
     expected = sm.pair_descriptors(photo, stripes.data)
     np.testing.assert_array_equal(tab.chart.petals, expected.part("orientation")[1])
     np.testing.assert_array_equal(tab.chart.bars, expected.part("chroma")[1])
@@ -164,13 +164,14 @@ def test_leaving_or_deleting_the_image_takes_the_overlays_away(viewer, user, tab
     assert not len(viewer.layers) and tab.study is None
 
 
-def test_saved_state_brings_back_the_pair(user, tab, stripes):
+def test_saved_work_brings_back_the_pair(viewer, user, tab, stripes, tmp_path):
     user.click_canvas(30, 77)
     tab.settings.parts.set(orientations=10)
-    state = tab.saved_state()
-    tab.settings.labelings.layer = None
+    user.answer(tmp_path / "pairs.segmatch")
+    user.click("Save work")
+    viewer.layers.clear()
     tab.settings.parts.set(orientations=8)
-    user.click_canvas(5, 5)
-    tab.restore(state)
+    viewer.open(tmp_path / "pairs.segmatch", plugin="segmatch-gui")
     user.wait()
     assert chosen(tab) == [3, 9] and tab.chart.petals.shape == (2, 1, 10)
+    assert sorted(layer.name for layer in viewer.layers) == ["cat", "cat ellipses", "cat pair", "stripes"]
