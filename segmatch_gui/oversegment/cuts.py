@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from scipy import sparse
 
+from ..affinity.cues import barrier_term
 from ..affinity.model import Affinity, Term, feature_cue
 from ..affinity.neighbourhood import Disc
 from ..common.progress import Progress, portion, report
@@ -57,10 +58,10 @@ def _affinity(colours: np.ndarray) -> Affinity:
     """Pixels are alike where their colours are, and no contour lies between them."""
     disc = Disc(colours.shape[:2], _RADIUS)
     colour = feature_cue(disc, np.moveaxis(colours, -1, 0), _COLOUR_SIGMA)
-    contour = feature_cue(disc, np.sqrt(squared_gradient(colours))[None], _CONTOUR_SIGMA)
-    # Pixels on a contour are cut off from both sides; the share of plain colour ties them to their own.
+    contour = barrier_term(disc, np.sqrt(squared_gradient(colours)), _CONTOUR_SIGMA).barriers
+    # Contours can wall in single pixels; the share of plain colour ties those to their own side.
     return Affinity(
-        disc, (Term((colour,), (contour,), share=1 - _PLAIN_SHARE), Term((colour,), share=_PLAIN_SHARE))
+        disc, (Term((colour,), contour, share=1 - _PLAIN_SHARE), Term((colour,), share=_PLAIN_SHARE))
     )
 
 
