@@ -22,13 +22,13 @@ from .canvas import guard_canvas
 from .dialogs import ask_to_save
 from .focus import tab_stops
 from .header import Header
-from .jobs import Jobs, Request
+from .jobs import Jobs
 from .picker import is_picture
 from .pixels import Pixels, Scope, pixels_of
 from .results import OVERLAY, Results
 from .status import StatusLine
 from .tab import NO_IMAGE, Tab
-from .warm import warm_up
+from .warm import WARMING
 from .watcher import Watcher
 from .widgets import Text, attempt
 
@@ -206,7 +206,7 @@ class Dock(QWidget):
 
     def _warm_up(self) -> None:
         if self.isVisible():
-            self.jobs.submit("warm up", Request(warm_up, lambda _: None, failed=lambda _: None))
+            self.jobs.submit("warm up", WARMING)
 
     def _listen(self) -> None:
         watcher = self._watcher = Watcher(self.viewer)

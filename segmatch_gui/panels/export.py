@@ -41,7 +41,7 @@ def export_labels(tab: Tab, view: SegmentsView) -> None:
 
 
 def export_picture(tab: Tab, view: SegmentsView) -> None:
-    """Export the picture with its overlay, at the picture's own size."""
+    """Export the picture with its overlay. A small picture is magnified."""
     if (drawing := view.drawing) is not None:
         hues, plane = view.hues, drawing.picture.pixels.plane_at(tab.viewer.dims.point)
         name = f"{drawing.picture.pixels.name} {view.role} picture.png"

@@ -30,6 +30,8 @@ class Request:
     show: Callable[[Any], object]
     title: str = ""
     """Stands beside the progress bar. A job without one runs unseen."""
+    quiet_seconds: float = 0.2
+    """A job that ends sooner shows no progress bar, which would only flicker."""
     layers: Sequence[object] = ()
     """Deleting any of these stops the job."""
     follow: bool = False
@@ -147,10 +149,9 @@ class Jobs(QObject):
             return bool(self._running)
         return key in self._waiting or (key in self._running and not self._running[key][1].cancelled)
 
-    def titled(self) -> list[tuple[str, Job]]:
-        """The jobs that the user should know about, oldest first."""
-        running = self._running.items()
-        return [(request.title, job) for key, (request, job) in running if request.title and self.busy(key)]
+    def titled(self) -> list[tuple[Request, Job]]:
+        """The jobs that the user may need to know about, oldest first."""
+        return [entry for key, entry in self._running.items() if entry[0].title and self.busy(key)]
 
     def _share_the_interpreter(self) -> None:
         # A repaint gives up the GIL at each of its hundreds of GL calls, and then waits a whole interval

@@ -97,6 +97,19 @@ class Pixels:
             window[axis] = window[axis][part]
         return replace(self, window=tuple(window))
 
+    def magnified(self, zoom: int) -> "Pixels":
+        """A grid over this block that is `zoom` times finer on screen. It is for results, not for reading."""
+        if zoom == 1:
+            return self
+        zooms = np.ones(len(self.window), int)
+        zooms[[self.axes[axis] for axis in self.plane_axes]] = zoom
+        steps = np.array([indices.step for indices in self.window])
+        inner = np.diag([*(steps / zooms), 1])
+        inner[:-1, -1] = [indices.start for indices in self.window] + steps * (1 / zooms - 1) / 2
+        window = tuple(range(len(indices) * each) for indices, each in zip(self.window, zooms, strict=True))
+        transform = {**self.transform, "scale": self.transform["scale"] * steps / zooms}
+        return replace(self, window=window, to_world=self.to_world @ inner, transform=transform)
+
     def planes(self) -> Iterator["Pixels"]:
         """The slices of a stack."""
         axis = self.stack_axis

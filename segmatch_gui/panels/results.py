@@ -107,7 +107,9 @@ class Results(QObject):
             options = {"name": f"{source.name} {role}" if source else role, **options}
             options |= source.placement() if source else {}
             options["metadata"] = {MARK: "decoration" if decoration else "result"}
-            layer = self.add(Layer.create(copy.deepcopy(data), options, kind))
+            layer = self.add(
+                Layer.create(data if _is_large_image(data, kind) else copy.deepcopy(data), options, kind)
+            )
             self._slots[key] = _Slot(layer, kind, source.matrix() if source else None, data)
         elif not _update(self._slots[key], source, data, options):
             return self._slots[key].layer
@@ -183,7 +185,20 @@ class Results(QObject):
 def _laid_over(source: Pixels, data: Any, kind: Kind) -> Any:
     if kind in ("image", "labels"):
         return source.expand(data)
+    if kind == "vectors" and len(data) == 0:  # napari cannot draw an empty 2D Vectors layer in its 3D view
+        data = np.zeros((1, 2, len(source.shape)))
     return [source.embed(shape) for shape in data] if kind == "shapes" else source.embed(data)
+
+
+def _is_large_image(data: Any, kind: Kind) -> bool:
+    """Whether to hand napari the array itself: nobody paints on an image, and a copy would take long."""
+    return kind == "image" and data.nbytes > 2**23
+
+
+def _is_same(first: np.ndarray, second: np.ndarray) -> bool:
+    """`array_equal`, with a glance at a few values first, which settles most cases."""
+    glance = first.shape == second.shape and np.array_equal(first.flat[::4099], second.flat[::4099])
+    return first is second or (glance and np.array_equal(first, second))
 
 
 def _is_edited(slot: _Slot) -> bool:
@@ -208,10 +223,12 @@ def _update(slot: _Slot, source: Pixels | None, data: Any, options: dict[str, An
     """Write to a layer, and say whether that changed it."""
     layer, before, slot.written = slot.layer, slot.written, data
     moved = source is not None and not np.array_equal(slot.matrix, source.matrix())  # type: ignore[arg-type]
-    if slot.kind in ("labels", "points") and not moved and np.array_equal(before, data):
+    if slot.kind in ("labels", "points") and not moved and _is_same(before, data):
         return False
     is_grid = slot.kind in ("image", "labels")
-    if is_grid and (layer.data.shape, layer.data.dtype) == (data.shape, data.dtype):
+    if _is_large_image(data, slot.kind):
+        layer.data = data
+    elif is_grid and (layer.data.shape, layer.data.dtype) == (data.shape, data.dtype):
         # Writing in place spares napari from working out the extent of the scene again.
         layer.data[...] = data
         layer.refresh(extent=False, thumbnail=False)

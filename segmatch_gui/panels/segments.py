@@ -18,6 +18,7 @@ from .widgets import Button, Choice
 
 Style = Literal["Boundaries", "Filled", "Mean colours", "Mosaic"]
 
+OVERLAY_SIDE, MOST_ZOOM = 520, 8
 FILL = 0.65  # the opacity of filled segments
 PREVIEW_PIXELS = 4_500
 SHOWN_PREVIEW_PIXELS = 400_000
@@ -35,14 +36,14 @@ class Drawing:
     is_preview: bool = False
 
     def flattened(self, hues: np.ndarray) -> np.ndarray:
-        """As the canvas shows it, in uint8 RGB."""
+        """As the canvas shows it, in uint8 RGB, at the overlay's size."""
         from .drawing import entries_of, flatten, palette
 
         rgb = self.picture.rgb()
         if self.style == "Filled":
-            rgb = flatten(
-                (255 * palette(hues) * [1, 1, 1, FILL]).astype(np.uint8)[entries_of(self.labels)], rgb
-            )
+            colours = (255 * palette(hues) * [1, 1, 1, FILL]).astype(np.uint8)
+            rgb = flatten(colours[entries_of(self.labels)], rgb)
+        rgb = _magnified(rgb, self.picture)
         return rgb if self.overlay is None else flatten(self.overlay, rgb)
 
 
@@ -52,17 +53,32 @@ def draw(
     """Do the work of showing labels, on any thread. `lit` holds the masks of two segments to light up."""
     from . import drawing
 
-    axes = picture.pixels.plane_axes
-    overlay = None
-    if style == "Boundaries":
-        overlay = drawing.lines_over(picture.rgb(), drawing.outline(labels, axes))
-    elif style != "Filled":
-        shaded = drawing.outline(labels, axes) if style == "Mosaic" else None
-        overlay = drawing.mean_colours(labels, picture.rgb(), shaded)
+    axes, overlay = picture.pixels.plane_axes, None
+    if style != "Filled":
+        fine, rgb = (
+            _magnified(labels, picture),
+            picture.remember("fine", None, lambda: _magnified(picture.rgb(), picture)),
+        )
+        lines = None if style == "Mean colours" else drawing.outline(fine, axes)
+        if lines is not None and style == "Boundaries":
+            overlay = drawing.lines_over(rgb, lines)
+        else:
+            overlay = drawing.mean_colours(fine, rgb, lines)
     if lit is not None:
-        overlay = np.zeros((*labels.shape, 4), np.uint8) if overlay is None else overlay
-        drawing.light_up(overlay, lit, axes)
+        sides = _magnified(lit[0], picture), _magnified(lit[1], picture)
+        overlay = np.zeros((*sides[0].shape, 4), np.uint8) if overlay is None else overlay
+        drawing.light_up(overlay, sides, axes)
     return Drawing(picture, labels, style, overlay)
+
+
+def zoom_of(pixels: Pixels) -> int:
+    """How much finer than a small plane its overlay is, so that lines stay thinner than its pixels."""
+    return max(1, min(MOST_ZOOM, OVERLAY_SIDE // max(pixels.shape))) if pixels.across is None else 1
+
+
+def _magnified(array: np.ndarray, picture: Picture) -> np.ndarray:
+    zoom = zoom_of(picture.pixels)
+    return array if zoom == 1 else array.repeat(zoom, 1).repeat(zoom, 0)
 
 
 def draw_preview(picture: Picture, style: Style, segmenter: Callable[[int], np.ndarray]) -> Drawing:
@@ -171,6 +187,11 @@ class SegmentsView:
 
             self._tab.run(job, work, self.show, layers=layers)
 
+    def prefer_filled(self) -> None:
+        """Leave the styles that need an image's colours."""
+        if self.style != "Boundaries":
+            self.styles.setCurrentText("Filled")
+
     def was_showing(self, layer: Layer) -> bool:
         """Whether a layer that has just been deleted was one of this view's."""
         return layer in self._layers
@@ -196,7 +217,9 @@ class SegmentsView:
             if before is not None and before.visible:
                 before.visible = False
             return
-        overlay = self._results.show(OVERLAY, pixels, rgba, "image", decoration=True, rgb=True)
+        overlay = self._results.show(
+            OVERLAY, pixels.magnified(zoom_of(pixels)), rgba, "image", decoration=True, rgb=True
+        )
         self._results.stands_for[overlay] = labels
         if not overlay.visible and self._tab.dock.current_tab.shows_segments:
             overlay.visible = True

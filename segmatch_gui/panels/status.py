@@ -5,10 +5,8 @@ import time
 from qtpy.QtCore import Qt, QTimer
 from qtpy.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
-from .jobs import Jobs
+from .jobs import Job, Jobs, Request
 from .widgets import Button, Text
-
-QUIET_SECONDS = 0.2  # a shorter job shows no bar, which would only flicker
 
 
 class StatusLine(QWidget):
@@ -58,12 +56,18 @@ class StatusLine(QWidget):
             self._timer.stop()
         elif not self._timer.isActive():
             self._timer.start()
-        slow = bool(jobs) and time.monotonic() - jobs[0][1].started > QUIET_SECONDS
-        self.bar.setVisible(slow)
-        self.cancel_button.setVisible(slow)
-        self.label.setText(f"{jobs[0][0]}…" if slow and not self.is_error else self.message)
+        slow = self._slow_job()
+        self.bar.setVisible(slow is not None)
+        self.cancel_button.setVisible(slow is not None)
+        self.label.setText(f"{slow[0].title}…" if slow and not self.is_error else self.message)
 
     def _tick(self) -> None:
         self._update()
-        for _, job in self._jobs.titled()[:1]:
-            self.bar.setValue(round(100 * job.share))
+        if slow := self._slow_job():
+            self.bar.setValue(round(100 * slow[1].share))
+
+    def _slow_job(self) -> tuple[Request, Job] | None:
+        jobs, now = self._jobs.titled(), time.monotonic()
+        return next(
+            ((request, job) for request, job in jobs if now - job.started > request.quiet_seconds), None
+        )

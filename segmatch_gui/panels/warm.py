@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..common.progress import Progress
+from ..common.progress import Progress, portion
+from .jobs import Request
 
 
 def warm_up(progress: Progress) -> None:
@@ -14,15 +15,23 @@ def warm_up(progress: Progress) -> None:
 
     rgb = np.random.default_rng(0).integers(256, size=(12, 12, 3), dtype=np.uint8).repeat(3, 0).repeat(3, 1)
     affinity = sm.image_affinity(rgb)
-    affinity.disc((0, 0))
-    history = sm.greedy_merge(affinity, progress=progress)
+    history = sm.greedy_merge(affinity, progress=portion(progress, 0, 0.4))
     labels = history.labels
     mask = drawing.outline(labels)
-    drawing.light_up(drawing.mean_colours(labels, rgb, mask), (mask, mask), (0, 1))
-    drawing.lines_over(rgb, mask)
-    history.lifetimes()
-    sm.segment(rgb, progress=progress)
-    sm.oversegment(rgb, n_segments=9, progress=progress)
-    sm.region_scores(labels, [labels], progress=progress)
-    compare_affinities(affinity, affinity.of_labels(labels), progress=progress)
-    sm.pair_descriptors(rgb, labels)
+    steps = [
+        lambda: drawing.light_up(drawing.mean_colours(labels, rgb, mask), (mask, mask), (0, 1)),
+        lambda: affinity.disc((0, 0)),
+        lambda: drawing.lines_over(rgb, mask),
+        history.lifetimes,
+        lambda: sm.segment(rgb),
+        lambda: sm.oversegment(rgb, n_segments=9),
+        lambda: sm.region_scores(labels, [labels]),
+        lambda: compare_affinities(affinity, affinity.of_labels(labels)),
+        lambda: sm.pair_descriptors(rgb, labels),
+    ]
+    for done, step in enumerate(steps, 1):
+        step()
+        progress(0.4 + 0.6 * done / len(steps))
+
+
+WARMING = Request(warm_up, lambda _: None, "Compiling the engine, on the first start only", quiet_seconds=8)

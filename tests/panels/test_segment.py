@@ -25,7 +25,8 @@ def test_one_click_gives_the_best_preset_and_the_slider_updates_its_layer(user, 
     np.testing.assert_array_equal(layer.data, sm.segment(photo, 0.8))
     np.testing.assert_array_equal(user.run_copied(tab.copy_button)["labels"], layer.data)
     assert [layer.name for layer in viewer.layers] == ["photo", "photo segments", "photo overlay"]
-    assert all(layer.data_to_world((1, 1)) == (7, 10) for layer in viewer.layers)
+    corners = [layer.data_to_world(np.subtract(layer.data.shape[:2], 0.5)) for layer in viewer.layers]
+    np.testing.assert_allclose(corners, [(154, 344.5)] * 3)
     assert viewer.layers.selection.active.name == "photo"
 
 
@@ -40,10 +41,11 @@ def test_methods(user, tab, photo, method):
 def test_styles(user, tab, viewer):
     user.click("Segment")
     labels, overlay = tab.view.layer, viewer.layers["photo overlay"]
-    np.testing.assert_array_equal(overlay.data[:-1, -1, 3] > 0, np.diff(labels.data[:, -1]) != 0)
+    fine = labels.data.repeat(4, 0).repeat(4, 1)  # lines are a quarter of a pixel wide on so small a picture
+    np.testing.assert_array_equal(overlay.data[:-1, -1, 3] > 0, np.diff(fine[:, -1]) != 0)
     tab.view.styles.setCurrentText("Mean colours")
     user.wait()
-    assert len(np.unique(overlay.data[labels.data == 1], axis=0)) == 1
+    assert len(np.unique(overlay.data[fine == 1], axis=0)) == 1
     tab.view.styles.setCurrentText("Filled")
     user.wait()
     assert labels.visible and not overlay.visible
@@ -67,7 +69,7 @@ def test_four_scales_stand_side_by_side(user, tab, viewer):
     tab.scale.set(n_segments=160)
     user.click(tab.four_scales)
     assert tab.summary.text() == "160 and 100 segments above, 62 and 39 below."
-    assert viewer.layers["photo four scales"].data.shape[1] > 2 * 113
+    assert viewer.layers["photo four scales"].data.shape[1] > 2 * viewer.layers["photo overlay"].data.shape[1]
     user.click(tab.four_scales)
     assert "photo four scales" not in viewer.layers
 

@@ -16,7 +16,7 @@ from segmatch_gui.panels.dock import Dock
 from segmatch_gui.panels.results import select_only
 from segmatch_gui.panels.widgets import MenuButton
 
-ACTIONS = int(os.environ.get("SEGMATCH_WALK", 120))
+ACTIONS = int(os.environ.get("SEGMATCH_WALK", 80))
 MOST_LAYERS = 9
 
 

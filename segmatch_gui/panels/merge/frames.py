@@ -41,12 +41,13 @@ class Frame:
         return replace(self, lit=sides, drawing=draw(picture, self.ids, style, sides) if picture else None)
 
     def point_colours(self) -> np.ndarray:
-        """RGBA for each point. The largest final clusters get hues that are far apart."""
+        """RGBA for each point. The clusters that last longest get hues that are far apart."""
         from ..drawing import HUES, entries_of, first_hues, palette
 
         hues, history = first_hues(), self.run.history
         final, sizes = np.unique(history.ids_at(len(history)), return_counts=True)
-        hues[entries_of(final[np.argsort(-sizes, kind="stable")])] = 7 * np.arange(len(final)) % HUES
+        lasting = np.concatenate([final[np.argsort(-sizes, kind="stable")], history.pairs[::-1, 1]])[:HUES]
+        hues[entries_of(lasting)] = 7 * np.arange(len(lasting)) % HUES
         return palette(hues)[entries_of(self.ids)]
 
     def flattened(self, hues: np.ndarray, plane: tuple[int | slice, ...] = ()) -> np.ndarray:

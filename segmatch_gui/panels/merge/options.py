@@ -165,9 +165,7 @@ class Options(QWidget):
         self.changed.emit()
 
     def _on_kind(self) -> None:
-        if self.kind in (LAYERS, SLICES):  # the colours of any one picture would mislead
-            self._tab.view.styles.setCurrentText("Boundaries")
-        elif self.kind == POINTS:
+        if self.kind == POINTS:
             self._guess_reach()
         self._on_change()
 

@@ -35,13 +35,17 @@ class RunPlot(Plot):
         self.count_curve = self.plot(pen=pg.mkPen(ORANGE, width=2), antialias=True)
         self.marks: list[pg.InfiniteLine] = []
         self.showAxis("right")
-        self.setLabel("left", "S", color=BLUE)
-        self.setLabel("right", "segments", color=ORANGE)
+        self.apply_theme()
         for side in ("left", "right"):
             self.getAxis(side).setWidth(AXIS_WIDTH)
         self.getAxis("bottom").setHeight(22)
         self.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.025)
         self.show_run(None)
+
+    def apply_theme(self) -> None:
+        super().apply_theme()
+        self.setLabel("left", "S", color=BLUE)
+        self.setLabel("right", "segments", color=ORANGE)
 
     def show_run(self, run: Run | None) -> None:
         for mark in self.marks:

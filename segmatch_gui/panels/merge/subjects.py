@@ -1,6 +1,6 @@
 """What can be merged: one image, several aligned layers together, or a cloud of points."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -50,6 +50,23 @@ class OneImage:
 
 
 @dataclass(frozen=True, eq=False)
+class MeanPicture(Picture):
+    """Lies where its pixels do, but looks like the mean of the images among `members()`."""
+
+    members: Callable[[], Iterator[Picture]] = lambda: iter(())
+
+    def rgb(self) -> np.ndarray:
+        return self.remember("mean colours", None, self._mean)
+
+    def _mean(self) -> np.ndarray:
+        total, count = np.zeros((*self.pixels.shape, 3)), 0
+        for member in self.members():
+            if not member.pixels.is_labels:
+                total, count = total + member.rgb(), count + 1
+        return np.rint(total / count).astype(np.uint8) if count else super().rgb()
+
+
+@dataclass(frozen=True, eq=False)
 class Together:
     """Layers whose mean affinity is merged. With `by_slice`, there is one, and its slices count."""
 
@@ -64,10 +81,10 @@ class Together:
     def picture(self) -> Picture:
         """What the result is drawn over."""
         first = min(self.pictures, key=lambda picture: picture.pixels.is_labels)
-        if not self.by_slice:
-            return replace(first)
-        plane = next(first.planes())
-        return replace(plane, pixels=replace(plane.pixels, see_through=first.pixels.across == 0))
+        pixels = first.pixels
+        if self.by_slice:
+            pixels = replace(next(pixels.planes()), see_through=pixels.across == 0)
+        return MeanPicture(pixels, first.value_range, members=self._members)
 
     @property
     def key(self) -> object:
@@ -101,11 +118,14 @@ class Together:
     def arguments(self) -> tuple[list[str], dict[str, Any]]:
         return list(dict.fromkeys(file_of(picture.pixels) for picture in self.pictures)), {"common": True}
 
+    def _members(self) -> Iterator[Picture]:
+        # Fresh copies remember nothing, so memory does not grow with their number.
+        return self.pictures[0].planes() if self.by_slice else map(replace, self.pictures)
+
     def _each(self, settings: AffinityParameters, progress: Progress | None) -> Iterator["Affinity"]:
         first = self.pictures[0]
         count = first.pixels.shape[first.pixels.stack_axis] if self.by_slice else len(self.pictures)
-        # Fresh copies remember nothing, so memory does not grow with their number.
-        for index, picture in enumerate(first.planes() if self.by_slice else map(replace, self.pictures)):
+        for index, picture in enumerate(self._members()):
             report(progress, index / count)
             yield picture.affinity(settings)
 

@@ -99,6 +99,8 @@ class MergeTab(Tab):
             self.timeline.step = 0
         self._drop_run()
         self._asked, self._goal = recipe, goal
+        if recipe.subject.picture is not None and recipe.subject.picture.pixels.is_labels:
+            self.view.prefer_filled()
 
         def work(progress: Progress) -> Iterator[Run]:
             if goal == END and has_preview(recipe):

@@ -12,7 +12,7 @@ from ...oversegment.parameters import METHODS, OversegmentParameters
 from ..controls import Form
 from ..export import export_button
 from ..picture import Picture
-from ..segments import Drawing, SegmentsView, Style, draw, draw_preview, label_slices, wants_preview
+from ..segments import Drawing, SegmentsView, Style, draw, draw_preview, label_slices, wants_preview, zoom_of
 from ..tab import NO_IMAGE, Tab
 from ..widgets import Button, Check, Choice, CopyButton, Text, attempt, row
 from .segmenter import Segmenter
@@ -183,7 +183,13 @@ class SegmentTab(Tab):
         def show(answer: tuple[np.ndarray, list[int]]) -> None:
             is_new = not self.results.layers(SCALES)
             self.results.show(
-                SCALES, shown.pixels, answer[0], "image", decoration=True, rgb=True, interpolation2d="linear"
+                SCALES,
+                shown.pixels.magnified(zoom_of(shown.pixels)),
+                answer[0],
+                "image",
+                decoration=True,
+                rgb=True,
+                interpolation2d="linear",
             )
             self.summary.setText("{:,} and {:,} segments above, {:,} and {:,} below.".format(*answer[1]))
             if is_new:

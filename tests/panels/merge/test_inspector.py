@@ -39,7 +39,9 @@ def test_a_step_lights_its_two_segments_and_its_numbers_are_true(user, merged, v
     kept, absorbed = merged.frame.lit
     assert len(np.unique(after[kept | absorbed])) == 1 and len(np.unique(before[kept | absorbed])) == 2
     assert f"{kept.sum():,} and {absorbed.sum():,} pixels" in merged.inspector.sentence.text()
-    assert np.abs(viewer.layers["photo overlay"].data[absorbed][:, :3] - np.array(MAGENTA)).max() < 55
+    assert (
+        np.abs(viewer.layers["photo overlay"].data[::4, ::4][absorbed][:, :3] - np.array(MAGENTA)).max() < 55
+    )
     expected = changes_between(fresh(photo, before), fresh(photo, after))
     assert shown_changes(merged) == pytest.approx(expected, rel=0.01, abs=1e-6)
 
