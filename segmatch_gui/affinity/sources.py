@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..common.images import ValueRange, grey_levels
+from ..common.interrupt import interruptible
 from ..common.labels import check_same_shape, checked_labels
 from ..common.progress import Progress, portion
 from .combine import joint_affinity
@@ -59,17 +60,23 @@ def image_affinity(
     array([[1.61, 1.61, 1.  ]], dtype=float32)
     """
     sigma = positive(sigma, "σ (sigma)")
-    names, levels = cue_names(cue), grey_levels(image, value_range, channels)
-    disc = Disc(levels.shape[:-1], radius, spacing)
-    sides = np.ones(len(disc.shape)) if spacing is None else np.divide(spacing, min(spacing))
-    picture, factors = Picture(levels, disc, sides, sigma), []
-    if edges is not None:
-        check_same_shape(disc.shape, np.shape(edges), "The image and its edge map")
-        factors.append(edge_affinity(edges, sigma, radius, spacing=spacing, progress=portion(progress, 0, 0)))
-    for index, name in enumerate(names):
-        share = portion(progress, index / len(names), (index + 1) / len(names))
-        factors.append(cue_affinity(name, picture, share))
-    return reduce(joint_affinity, factors)
+
+    def build(progress: Progress | None) -> Affinity:
+        names, levels = cue_names(cue), grey_levels(image, value_range, channels)
+        disc = Disc(levels.shape[:-1], radius, spacing)
+        sides = np.ones(len(disc.shape)) if spacing is None else np.divide(spacing, min(spacing))
+        picture, factors = Picture(levels, disc, sides, sigma), []
+        if edges is not None:
+            check_same_shape(disc.shape, np.shape(edges), "The image and its edge map")
+            factors.append(
+                edge_affinity(edges, sigma, radius, spacing=spacing, progress=portion(progress, 0, 0))
+            )
+        for index, name in enumerate(names):
+            share = portion(progress, index / len(names), (index + 1) / len(names))
+            factors.append(cue_affinity(name, picture, share))
+        return reduce(joint_affinity, factors)
+
+    return interruptible(build, progress)
 
 
 def edge_affinity(

@@ -52,8 +52,8 @@ def oversegment(
     >>> oversegment([[0, 0, 0, 0, 9, 9, 9, 9]], n_segments=2)
     array([[1, 1, 1, 1, 2, 2, 2, 2]], dtype=int32)
     """
+    from ..common.interrupt import interruptible
     from ..common.progress import portion
-    from .interrupt import interruptible
     from .parameters import OversegmentParameters
 
     settings = OversegmentParameters().replace(method=method, n_segments=n_segments)

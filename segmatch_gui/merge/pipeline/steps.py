@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...common.images import ValueRange
+from ...common.interrupt import interruptible
 from ...common.progress import Progress, portion, report
 from ...oversegment.colours import colours_of
-from ...oversegment.interrupt import interruptible
 from .blas import serial_blas
 from .cascade import coarsen, learnt_tree
 from .consensus import consensus

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from ..common.progress import Cancelled, Progress
+from .progress import Cancelled, Progress
 
 Result = TypeVar("Result")
 

@@ -5,8 +5,8 @@ import pytest
 from skimage import data as pictures
 
 import segmatch_gui as sm
+from segmatch_gui.common.interrupt import interruptible
 from segmatch_gui.oversegment import METHODS, watershed_scales
-from segmatch_gui.oversegment.interrupt import interruptible
 
 
 def test_cancel_does_not_wait_for_a_library_call_and_stops_the_job_after_it():
