@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QLayout, QTabWidget, QWidget
+from qtpy.QtWidgets import QLayout, QWidget
+
+TAKES_TAB = Qt.FocusPolicy.TabFocus, Qt.FocusPolicy.StrongFocus, Qt.FocusPolicy.WheelFocus
 
 
 def tab_stops(widget: QWidget) -> Iterator[QWidget]:
@@ -14,13 +16,9 @@ def tab_stops(widget: QWidget) -> Iterator[QWidget]:
     layout = widget.layout()
     children = [child for child in widget.children() if isinstance(child, QWidget) and not child.isWindow()]
     for child in _laid_out(layout) if layout else sorted(children, key=QWidget.y):
-        if child.isVisible() and child.isEnabled() and child.focusProxy() is not widget:
-            takes_tab = child.focusPolicy() in (
-                Qt.FocusPolicy.TabFocus,
-                Qt.FocusPolicy.StrongFocus,
-                Qt.FocusPolicy.WheelFocus,
-            )
-            yield from [child] if takes_tab and not isinstance(child, QTabWidget) else tab_stops(child)
+        if child.isVisible() and child.isEnabled():
+            is_stop = child.focusPolicy() in TAKES_TAB and child.focusProxy() is None
+            yield from [child] if is_stop else tab_stops(child)
 
 
 def _laid_out(layout: QLayout) -> Iterator[QWidget]:

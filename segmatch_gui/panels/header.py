@@ -105,6 +105,7 @@ class Header(QWidget):
         layout.addWidget(self.more)
         self.scopes.hide()
         self.picker.activated.connect(self._uncover)
+        self.edges.activated.connect(self._leave_edges)
         for control in (self.picker, self.form, self.edges, self.region):
             control.changed.connect(self.changed)
 
@@ -203,6 +204,15 @@ class Header(QWidget):
         for layer in layers[layers.index(chosen) + 1 :]:
             if is_decoration(layer) or (is_picture(layer) and layer.blending != "additive"):
                 layer.visible = False
+
+    def _leave_edges(self) -> None:
+        """An edge map that has just been opened is the chosen image too, which nobody means."""
+        others = [
+            layer for layer in self._dock.viewer.layers if is_picture(layer) and layer is not self.edges.layer
+        ]
+        if others and self.picker.layer is self.edges.layer:
+            self.picker.layer = others[-1]
+            self._uncover()
 
     def _on_screen(self) -> Picture:
         return self.picture(scope="This slice" if self.scope == "Each slice" else None)

@@ -1,16 +1,31 @@
 """Turn the viewer's many events into the few that tabs care about."""
 
+import zlib
 from collections.abc import Iterator
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from napari.components import ViewerModel
-from napari.layers import Labels, Layer
+from napari.layers import Image, Labels, Layer
 from napari.utils.events import EventEmitter
 from qtpy.QtCore import QObject, Signal
 
+from .results import is_input
+
 EDIT_EVENTS = ("data", "paint", "labels_update", "scale", "translate", "rotate", "shear", "affine")
 CLICK_SLACK = 4  # screen pixels that the mouse may move during a click
+FINGERPRINT_BYTES, FINGERPRINT_SAMPLES = 2**22, 2**14
+
+
+def _fingerprint(layer: Layer) -> int:
+    """A checksum of a user's array in memory; of a large one, only of a sample."""
+    if not isinstance(layer, Image | Labels) or not is_input(layer) or type(layer.data) is not np.ndarray:
+        return 0
+    data = layer.data
+    if data.nbytes > FINGERPRINT_BYTES:
+        data = data.flat[np.linspace(0, data.size - 1, FINGERPRINT_SAMPLES).astype(int)]
+    return zlib.crc32(data.tobytes())
 
 
 class Watcher(QObject):
@@ -29,11 +44,13 @@ class Watcher(QObject):
         super().__init__()
         self._viewer = viewer
         self.is_listening = False
+        self._fingerprints: WeakKeyDictionary[Layer, int] = WeakKeyDictionary()
 
     def start(self) -> None:
         if self.is_listening:
             return
         self.is_listening = True
+        self._fingerprints.update({layer: _fingerprint(layer) for layer in self._viewer.layers})
         for emitter, callback in self._links():
             emitter.connect(callback)
         self._viewer.mouse_drag_callbacks.append(self._on_press)
@@ -63,7 +80,7 @@ class Watcher(QObject):
         for name in EDIT_EVENTS:
             if name in layer.events.emitters:
                 yield layer.events[name], self._on_edit
-        if isinstance(layer, Labels):  # undoing a brush stroke announces itself only by redrawing
+        if isinstance(layer, Image | Labels):
             yield layer.events.set_data, self._on_redraw
         if "contrast_limits" in layer.events.emitters:
             yield layer.events.contrast_limits, self._on_view
@@ -71,6 +88,7 @@ class Watcher(QObject):
     def _on_insert(self, event: Any) -> None:
         for emitter, callback in self._layer_links(event.value):
             emitter.connect(callback)
+        self._has_changed(event.value)
         self.added.emit(event.value)
         self.listed.emit()
 
@@ -82,10 +100,19 @@ class Watcher(QObject):
 
     def _on_edit(self, event: Any) -> None:
         if getattr(event, "action", "") not in ("adding", "changing", "removing"):  # announced, not yet done
+            self._has_changed(event.source)
             self.edited.emit(event.source)
 
     def _on_redraw(self, event: Any) -> None:
-        self.redrawn.emit(event.source)
+        """Undoing a stroke, or writing into an array from the console, announces itself only by a redraw."""
+        if self._has_changed(event.source):
+            self.edited.emit(event.source)
+        elif isinstance(event.source, Labels):  # a change may have slipped past the fingerprint
+            self.redrawn.emit(event.source)
+
+    def _has_changed(self, layer: Layer) -> bool:
+        before, self._fingerprints[layer] = self._fingerprints.get(layer), _fingerprint(layer)
+        return before != self._fingerprints[layer]
 
     def _on_list(self) -> None:
         self.listed.emit()

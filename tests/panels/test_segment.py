@@ -100,6 +100,14 @@ def test_stacks_by_slice(user, dock, viewer, photo, same_segments):
     assert len(np.unique(tab.view.layer.data)) == sum(labels.max() for labels in slices)
 
 
+def test_writing_into_the_image_is_noticed(user, tab, dock):
+    user.click("Segment")
+    dock.image.data[20:40, 30:60] = 255
+    dock.image.refresh()
+    user.wait()
+    np.testing.assert_array_equal(tab.view.layer.data, sm.segment(dock.image.data))
+
+
 def test_nan_is_a_message(user, viewer):
     viewer.add_image(np.where(np.eye(30), np.nan, 1))
     user.open("Segment")

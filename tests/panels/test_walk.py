@@ -13,6 +13,7 @@ from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QApplication, QCheckBox, QComboBox, QPushButton, QSlider, QTabWidget
 
 from segmatch_gui.panels.dock import Dock
+from segmatch_gui.panels.launch import open_files
 from segmatch_gui.panels.results import select_only
 from segmatch_gui.panels.widgets import MenuButton
 
@@ -23,7 +24,8 @@ MOST_LAYERS = 9
 class Walker:
     """Does what an impatient user might, without waiting for results."""
 
-    def __init__(self, user, photo):
+    def __init__(self, user, photo, file):
+        self.file = file
         self.user, self.viewer, self.photo = user, user.viewer, photo[:40, :56]
         self.random = random.Random(int(os.environ.get("SEGMATCH_WALK_SEED", 0)))
         self.layers_seen, self.docks_seen = weakref.WeakSet(), weakref.WeakSet()
@@ -37,7 +39,7 @@ class Walker:
         }
         weights |= dict.fromkeys((self.add, self.delete, self.paint, self.scrub, self.linger, self.menu), 1.5)
         weights |= dict.fromkeys((self.rename, self.reorder, self.cancel, self.change_view), 0.7)
-        self._weights = weights | {self.reopen: 0.3}
+        self._weights = weights | {self.reopen: 0.3, self.save_and_open: 0.15}
 
     def act(self):
         (action,) = self.random.choices(list(self._weights), list(self._weights.values()))
@@ -127,6 +129,16 @@ class Walker:
     def linger(self):
         self.user.qtbot.wait(60)
 
+    def save_and_open(self):
+        self.user.answer(self.file)
+        self.user.dock.save_work()
+        self.user.answer(None)
+        self.user.wait(lambda: not self.user.dock.jobs.busy(("save", self.file)))
+        self.viewer.layers.clear()
+        open_files(self.user.dock, [self.file])
+        QApplication.processEvents()
+        assert self.viewer.layers and "damaged" not in self.user.status, self.user.status
+
     def reopen(self):
         self.close()
         self.user.dock = Dock(self.viewer, warm=False)
@@ -142,9 +154,13 @@ class Nothing(Exception):
     """There is nothing to do the action on."""
 
 
-def test_a_random_walk_leaves_no_exception_worker_or_garbage(user, viewer, photo):
+def test_a_random_walk_leaves_no_exception_worker_or_garbage(user, viewer, photo, tmp_path):
     user.answer(None)
-    threads, first_dock, walker = threading.active_count(), user.dock, Walker(user, photo)
+    threads, first_dock, walker = (
+        threading.active_count(),
+        user.dock,
+        Walker(user, photo, tmp_path / "walk.segmatch"),
+    )
     for _ in range(ACTIONS):
         walker.act()
     viewer.layers.clear()

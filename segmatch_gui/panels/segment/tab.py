@@ -68,6 +68,7 @@ class SegmentTab(Tab):
             row("Show", self.view.styles, self.four_scales),
             row(self.segment_button, self.view.keep_button, self.export_button, self.copy_button),
             self.summary,
+            Text("σ, D and the cue steer merging, which goes on from here:"),
             row(self.merge_button, self.plain_button),
         )
         for form in (self.detail, self.scale):
