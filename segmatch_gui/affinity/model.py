@@ -49,6 +49,14 @@ class Affinity:
     terms: tuple[Term, ...]
     sigma: float | None = None  # None where no single σ sets it, as for a labeling or a mean
 
+    def __post_init__(self) -> None:
+        # Kernels check no bounds, so a cue in another layout would be read past its end.
+        slots = self.neighbourhood.slot_count
+        for term in self.terms:
+            for cues, length in ((term.features, slots), (term.barriers, slots * len(self.shape))):
+                if any(cue.values.shape[1:] != (length,) for cue in cues):
+                    raise ValueError(f"A cue's rows must be {length:,} long to fit this neighbourhood.")
+
     def __repr__(self) -> str:
         return f"Affinity(shape={self.shape}, radius={self.radius:g}, sigma={self.sigma})"
 

@@ -138,6 +138,10 @@ def test_point_affinity_keeps_its_precision_far_from_the_origin():
         (lambda: sm.label_affinity([[1]]).with_sigma(3), "no σ"),
         (lambda: sm.point_affinity([[0, 0], [1, np.inf]]), "Point 1"),
         (lambda: sm.point_affinity(np.zeros((9000, 2))), "limit"),
+        (
+            lambda: sm.Affinity(sm.label_affinity([[1, 2]]).neighbourhood, sm.label_affinity([[1]]).terms),
+            "rows must be",
+        ),
         (lambda: sm.mean_affinity([]), "at least one"),
         (lambda: sm.mean_affinity([np.ones((4, 4))]), "Expected an affinity"),
     ],
