@@ -10,15 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..common.images import ValueRange
-from ..common.progress import Progress, portion
+from ..common.progress import Progress, portion, report
 from .boosting import boost
 from .classifiers import Classifier, MeanSimilarity
-from .measure import Measure, as_scene
+from .measure import Matcher, Measure, as_scene
 from .parameters import DetectorParameters, SearchParameters
 from .patches import Format, checked_patches, checked_plane, cut_out, resized
 from .search import Scanner, Search
 from .svm import train_svm
 
+_MOST_SHOWN = 200
 _MEASURES = {
     "bayesian": "scan:AffinityMeasure",
     "rand": "scan:AffinityMeasure",
@@ -60,6 +61,11 @@ class Detector:
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         return Detector, (self.parameters, self.format, self.classifier)  # leaves out what is cached
 
+    @property
+    def threshold(self) -> float | None:
+        """The score that parts object from background. Mean similarity has no natural one."""
+        return None if self.parameters.classifier == "mean" else 0.0
+
     @cached_property
     def measure(self) -> Measure:
         return _measure(self.parameters, self.format)
@@ -72,8 +78,8 @@ class Detector:
     def detect(self, image: ArrayLike, scales: Sequence[float] = (1.0,), **options: Any) -> np.ndarray:
         """The likeliest windows, as rows (top, left, height, width, score), best first.
 
-        Weak candidates are included, so keep the rows above a threshold: 0 is the natural one for the
-        svm and boost classifiers. A scale is the window's size over the patch's. The options are those of
+        Weak candidates are included, so keep the rows above a threshold, such as `threshold`.
+        A scale is the window's size over the patch's. The options are those of
         `search`.
         """
         return self.search(image, scales=scales, **options).boxes
@@ -127,16 +133,22 @@ class Detector:
         array = checked_plane(image, channels)
         levels = self.format.levels(cut_out(array, box), value_range or self.format.range_for(array), True)
         window = resized(levels, self.format.reduced)
-        weights = self.classifier.weights
-        exemplars = self.classifier.exemplars[weights > 0 if weights.max() > 0 else weights < 0]
-        count = len(exemplars)
-        if self.parameters.mirror:
-            exemplars = np.concatenate([exemplars, exemplars[:, :, ::-1]])
-        match = self.measure.plain_matcher(self.measure.encode_patches(window[None]))
-        similarities = match(*as_scene(self.measure.encode_patches(exemplars)))[:, 0]
+        similarities = self._match_shown(*as_scene(self.measure.encode_patches(window[None])))[0]
         best = int(similarities.argmax())
-        agreement = self.measure.agreement(window, exemplars[best])
-        return Match(window, exemplars[best], best >= count, float(similarities[best]), agreement)
+        exemplar, mirrored = self._shown[best], self.parameters.mirror and 2 * best >= len(self._shown)
+        agreement = self.measure.agreement(window, exemplar)
+        return Match(window, exemplar, mirrored, float(similarities[best]), agreement)
+
+    @cached_property
+    def _shown(self) -> np.ndarray:
+        """The weightiest exemplars of the object, followed by their mirror images if those count."""
+        weights = self.classifier.weights
+        exemplars = self.classifier.exemplars[weights > 0 if weights.max() > 0 else weights < 0][:_MOST_SHOWN]
+        return np.concatenate([exemplars, exemplars[:, :, ::-1]]) if self.parameters.mirror else exemplars
+
+    @cached_property
+    def _match_shown(self) -> Matcher:
+        return self.measure.plain_matcher(self.measure.encode_patches(self._shown))
 
 
 def train_detector(
@@ -177,6 +189,7 @@ def train_detector(
     parameters = parameters.resolved(len(objects), len(backgrounds))
     form = Format.of(objects + backgrounds, parameters.patch_pixels, value_range)
     measure = _measure(parameters, form)
+    report(progress, 0)
     classes = form.patch_levels(objects), form.patch_levels(backgrounds)
     if parameters.classifier == "mean":
         offered = (measure.candidates(patches) if len(patches) else patches for patches in classes)

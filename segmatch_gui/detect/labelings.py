@@ -9,22 +9,16 @@ from ..common.numbering import number_segments
 from ..measures.similarity import similarity_score
 from ..measures.structure import label_agreement
 from ..oversegment import oversegment
-from ..oversegment.parameters import MAX_SEGMENTS
-from .measure import Matcher, Measure
+from .measure import Matcher, Measure, as_scene
 
 _GREY_BINS = 16
 
 
-class SegmentMeasure(Measure):
-    """SMI. A scene is segmented once, as densely as a patch, and each window takes its part of that."""
+class GreyLevelMeasure(Measure):
+    """Intensity mutual information: SMI with each band of grey levels as one segment."""
 
     def encode(self, levels: np.ndarray) -> np.ndarray:
-        share = levels.shape[0] * levels.shape[1] / (self.shape[0] * self.shape[1])
-        count = min(round(self.parameters.n_segments * share), MAX_SEGMENTS)
-        return oversegment(levels, self.parameters.segmenter, count, value_range=(0, 255), channels=True)
-
-    def agreement(self, window: np.ndarray, exemplar: np.ndarray) -> np.ndarray:
-        return label_agreement(self.encode(window), self.encode(exemplar))
+        return np.clip(luma(levels) * (_GREY_BINS / 256), 0, _GREY_BINS - 1).astype(np.int32)
 
     def plain_matcher(self, exemplars: np.ndarray) -> Matcher:
         # As in the scan of affinities, a blank exemplar gives each window's own entropy.
@@ -39,11 +33,31 @@ class SegmentMeasure(Measure):
         return match
 
 
-class GreyLevelMeasure(SegmentMeasure):
-    """Intensity mutual information: SMI with each band of grey levels as one segment."""
+class SegmentMeasure(GreyLevelMeasure):
+    """SMI. Each window is segmented alone, as the exemplars are.
+
+    Segmenting a scene once would be far quicker, but its windows then hold very different numbers of
+    segments, and thresholds learned on patches no longer fit them.
+    """
+
+    least_stride = 2
 
     def encode(self, levels: np.ndarray) -> np.ndarray:
-        return np.clip(luma(levels) * (_GREY_BINS / 256), 0, _GREY_BINS - 1).astype(np.int32)
+        method, count = self.parameters.segmenter, self.parameters.n_segments
+        return oversegment(levels, method, count, value_range=(0, 255), channels=True)
+
+    def encode_scene(self, levels: np.ndarray) -> np.ndarray:
+        return levels
+
+    def windows(self, scene: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        height, width = self.shape
+        return as_scene(np.stack([self.encode(scene[r : r + height, c : c + width]) for r, c in corners]))
+
+    def windows_at_once(self, exemplar_count: int) -> int:
+        return min(8, super().windows_at_once(exemplar_count))
+
+    def agreement(self, window: np.ndarray, exemplar: np.ndarray) -> np.ndarray:
+        return label_agreement(self.encode(window), self.encode(exemplar))
 
 
 @kernel
@@ -68,7 +82,7 @@ def _joint_entropies(exemplars: np.ndarray, scene: np.ndarray, corners: np.ndarr
 
 @kernel
 def _number_rows(labels: np.ndarray, row_of: np.ndarray, kinds: int, rows: np.ndarray) -> int:
-    """Give each label a row of `kinds` cells, and return the table's size. `row_of` is -1 before and after."""
+    """Give each label a row of `kinds` cells, and count the cells. `row_of` is -1 before and after."""
     size = 0
     for pixel, label in enumerate(labels):
         if row_of[label] < 0:

@@ -40,6 +40,14 @@ class Measure(ABC):
         """The stacked codes of (n, h, w, C) patches."""
         return np.stack(thread_map(self.encode, list(patches), progress))
 
+    def encode_scene(self, levels: np.ndarray) -> np.ndarray:
+        """The work that the windows of a scene can share: by default, all of `encode`."""
+        return self.encode(levels)
+
+    def windows(self, scene: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The rest of it: from what `encode_scene` gave, the code and corners that a matcher takes."""
+        return scene, corners
+
     def candidates(self, patches: np.ndarray) -> np.ndarray:
         """The exemplars that the patches of one class offer."""
         return patches

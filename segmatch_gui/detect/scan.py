@@ -72,7 +72,7 @@ class AffinityMeasure(Measure):
 
 
 def _interleaved(codes: np.ndarray) -> np.ndarray:
-    """(groups, height, width, K, LANES) pairs, so that one load fetches a pair of every exemplar of a group."""
+    """(groups, height, width, K, LANES) pairs, so that one load serves all the exemplars of a group."""
     pairs = codes.view(np.int32)
     filled = np.resize(pairs, (-(-len(pairs) // LANES), LANES, *pairs.shape[1:]))
     return np.ascontiguousarray(np.moveaxis(filled, 1, -1))

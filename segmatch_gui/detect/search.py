@@ -2,7 +2,6 @@
 
 import itertools
 from dataclasses import dataclass
-from functools import partial
 
 import cv2
 import numpy as np
@@ -94,6 +93,8 @@ class Scanner:
         report(progress, 0)
         first = np.maximum(corners[0] - self.measure.margin, 0)
         last = corners[-1] + self.measure.shape + self.measure.margin
-        code = self.measure.encode(scene[first[0] : last[0], first[1] : last[1]])
+        code = self.measure.encode_scene(scene[first[0] : last[0], first[1] : last[1]])
         batches = pieces(corners - first, min(self.windows_at_once, -(-len(corners) // thread_count())))
-        return np.concatenate(thread_map(partial(self.score, code), batches, progress))
+        return np.concatenate(
+            thread_map(lambda batch: self.score(*self.measure.windows(code, batch)), batches, progress)
+        )

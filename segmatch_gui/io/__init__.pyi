@@ -2,6 +2,9 @@ from .archive import read_archive as read_archive
 from .archive import write_archive as write_archive
 from .commands import command_line as command_line
 from .descriptors import write_descriptors as write_descriptors
+from .detectors import DETECTOR_SUFFIX as DETECTOR_SUFFIX
+from .detectors import load_detector as load_detector
+from .detectors import save_detector as save_detector
 from .export import LABEL_EXPORT_SUFFIXES as LABEL_EXPORT_SUFFIXES
 from .export import MOVIE_SUFFIXES as MOVIE_SUFFIXES
 from .export import write_image as write_image
@@ -24,6 +27,7 @@ from .matlab import read_mat as read_mat
 from .points import read_boxes as read_boxes
 from .points import read_points as read_points
 from .tables import write_csv as write_csv
+from .truth import read_truth as read_truth
 from .work import WORK_STATE_KEY as WORK_STATE_KEY
 from .work import WORK_SUFFIX as WORK_SUFFIX
 from .work import Work as Work

@@ -40,6 +40,7 @@ TABS = {
     "Segment": f"{__package__}.segment.tab:SegmentTab",
     "Merge": f"{__package__}.merge.tab:MergeTab",
     "Compare": f"{__package__}.compare.tab:CompareTab",
+    "Detect": f"{__package__}.detect.tab:DetectTab",
     "Describe": f"{__package__}.describe.tab:DescribeTab",
     "Learn": f"{__package__}.learn.tab:LearnTab",
 }

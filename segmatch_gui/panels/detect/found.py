@@ -1,0 +1,170 @@
+"""The detections in the chosen image: their layers, the threshold, and the one that is picked."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from qtpy.QtCore import QSignalBlocker, Qt
+from qtpy.QtWidgets import QLabel, QSlider
+
+from ...common.images import ValueRange
+from ...detect import Detector, Match
+from ..pixels import Pixels
+from ..plots import GREEN, ORANGE
+from ..tab import Tab
+from ..widgets import Button, Check, Choice, column, row, set_tip
+from .examples import Box
+from .views import MatchView
+
+HEAT, BOXES = "similarity", "detections"
+MOST_DRAWN = 100
+_STEPS = 1000
+
+
+class Answer(NamedTuple):
+    detector: Detector
+    pixels: Pixels
+    value_range: ValueRange | None
+    boxes: np.ndarray
+    heat: np.ndarray
+    heat_limits: tuple[float, float]
+
+
+class Found:
+    """Shows an `Answer`. `judge` is told of each detection that the user marks right or wrong."""
+
+    def __init__(self, tab: Tab, judge: Callable[[Box], object]) -> None:
+        self._tab, self._judge = tab, judge
+        self.answer: Answer | None = None
+        self.threshold = 0.0
+        self._chosen_for: object = None  # the kind of score that the user set the threshold for
+        self._drawn: np.ndarray | None = None
+        self.slider, self.readout = QSlider(Qt.Orientation.Horizontal), QLabel()
+        self.slider.setRange(0, _STEPS)
+        self.slider.valueChanged.connect(self._slide)
+        set_tip(self.slider, "The lowest score that counts as the object. Higher keeps fewer boxes.")
+        self.heat = Check(
+            "Heat map", "Show the score of the window centred on each pixel.", self._paint, True
+        )
+        self.ranking = Choice([], "The detections, best first. Or click one in the picture.", self._explain)
+        self.right = Button("Right", "Learn from this detection, as the object.", lambda: self._mark(True))
+        self.wrong = Button("Wrong", "Learn from this detection, as background.", lambda: self._mark(False))
+        self.match = MatchView()
+        self.widget = column(
+            row("Threshold", self.slider, self.readout, self.heat),
+            row(self.ranking, self.right, self.wrong),
+            self.match,
+        )
+        self.widget.hide()
+
+    @property
+    def boxes(self) -> np.ndarray:
+        """The detections that reach the threshold."""
+        boxes = self.answer.boxes if self.answer else np.empty((0, 5))
+        return boxes[boxes[:, 4] >= self.threshold]
+
+    def show(self, answer: Answer) -> None:
+        self.answer, self._drawn = answer, None
+        scores = answer.boxes[:, 4]
+        if self._chosen_for != self._kind():
+            natural, typical = (
+                answer.detector.threshold,
+                np.median(answer.heat[:: max(1, len(answer.heat) // 64)]),
+            )
+            # An exemplar's match with itself is no guide, so the runner-up sets the scale.
+            guess = typical + 0.8 * (scores[:2].min() - typical)
+            self.threshold = float(guess if natural is None else natural)
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(round(np.interp(self.threshold, self._span(), (0, _STEPS))))
+        self.widget.show()
+        self._paint()
+        self._draw()
+
+    def clear(self) -> None:
+        self.answer = None
+        self._tab.cancel("explain")
+        self.widget.hide()
+
+    def pick(self, position: Sequence[float]) -> None:
+        """Choose the best detection under a world position."""
+        if self.answer:
+            boxes = self.boxes[:MOST_DRAWN]
+            inside = self.answer.pixels.locate(position) + 0.5 - boxes[:, :2]
+            for index in np.flatnonzero(((inside >= 0) & (inside <= boxes[:, 2:4])).all(axis=1))[:1]:
+                self.ranking.setCurrentIndex(int(index))
+
+    def _kind(self) -> object:
+        return self.answer and self.answer.detector.parameters
+
+    def _span(self) -> tuple[float, float]:
+        scores = self.answer.boxes[:, 4] if self.answer else np.zeros(1)
+        return min(scores[:MOST_DRAWN].min(), self.threshold), scores[0]
+
+    def _slide(self, position: int) -> None:
+        if self.answer:
+            scores = self.answer.boxes[:MOST_DRAWN, 4]
+            self.threshold = float(np.interp(position, (0, _STEPS), (scores[-1], scores[0])))
+            self._chosen_for = self._kind()
+            self._draw()
+
+    def _paint(self) -> None:
+        if not (self.answer and self.heat.isChecked()):
+            self._tab.results.remove(HEAT)
+            return
+        look = {"colormap": "inferno", "blending": "additive", "opacity": 0.8}
+        layer = self._tab.results.show(
+            HEAT, self.answer.pixels, self.answer.heat, "image", decoration=True, **look
+        )
+        layer.contrast_limits_range = layer.contrast_limits = self.answer.heat_limits
+
+    def _draw(self) -> None:
+        boxes = self.boxes[:MOST_DRAWN]
+        self.readout.setText(f"{self.threshold:.3f}")
+        if self.answer is None or (self._drawn is not None and len(boxes) == len(self._drawn)):
+            return
+        self._drawn = boxes
+        corners = [np.array([box[:2], box[:2] + box[2:4]]) - 0.5 for box in boxes]
+        rectangles = [corner[[[0, 0], [0, 1], [1, 1], [1, 0]], [0, 1]] for corner in corners]
+        width = max(self.answer.pixels.shape) / 300
+        look = {"face_color": "transparent", "edge_color": GREEN, "edge_width": width, "opacity": 1}
+        layer = self._tab.results.layer(BOXES, self.answer.pixels)
+        if rectangles or layer is not None:
+            layer = self._tab.results.show(
+                BOXES, self.answer.pixels, rectangles, "shapes", decoration=True, **look
+            )
+        if rectangles:
+            ranks = [str(n + 1) for n in range(len(boxes))]
+            layer.edge_width = width
+            layer.text = {"string": ranks, "color": "white", "anchor": "upper_left", "size": 9}
+        with QSignalBlocker(self.ranking):
+            index = self.ranking.currentIndex()
+            self.ranking.clear()
+            self.ranking.addItems(
+                [f"{n} of {len(self.boxes)}: score {s:.3f}" for n, s in enumerate(boxes[:, 4], 1)]
+            )
+            self.ranking.setCurrentIndex(min(max(index, 0), len(boxes) - 1))
+        for button in (self.right, self.wrong):
+            button.require("" if len(boxes) else "Nothing reaches the threshold. Lower it.")
+        self._explain()
+
+    def _explain(self) -> None:
+        answer, index = self.answer, self.ranking.currentIndex()
+        self.match.setVisible(index >= 0)
+        if answer is None or index < 0:
+            return
+        layer = self._tab.results.layer(BOXES, answer.pixels)
+        if layer is not None and layer.nshapes:
+            layer.edge_color = [ORANGE if n == index else GREEN for n in range(layer.nshapes)]
+
+        def work(_: object) -> Match:
+            image, options = answer.pixels.read(), {"channels": answer.pixels.channels}
+            return answer.detector.explain(
+                image, answer.boxes[index], value_range=answer.value_range, **options
+            )
+
+        self._tab.run("explain", work, self.match.display, layers=[answer.pixels.layer], follow=True)
+
+    def _mark(self, positive: bool) -> None:
+        if self.answer:
+            place = tuple(map(round, self.answer.boxes[self.ranking.currentIndex(), :4].tolist()))
+            self._judge(Box(self.answer.pixels, place, positive))

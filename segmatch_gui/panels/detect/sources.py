@@ -1,0 +1,108 @@
+"""The row of buttons that gathers exemplars: drawn boxes, marked detections and folders."""
+
+from pathlib import Path
+from typing import Any
+
+from napari.layers import Layer, Shapes
+from qtpy.QtCore import QObject, Signal
+
+from ...detect import DetectorParameters
+from ...detect.patches import LEAST_SIDE
+from .. import dialogs
+from ..pixels import Pixels
+from ..results import select_only
+from ..tab import Tab
+from ..widgets import Button, MenuButton, row
+from .examples import Box, Recipe, place_of
+
+
+class Sources(QObject):
+    """Each image has its own layer of drawn boxes, which stay exemplars when another image is chosen."""
+
+    changed = Signal()
+
+    def __init__(self, tab: Tab) -> None:
+        super().__init__(tab)
+        self._tab = tab
+        self.drawings: dict[Shapes, Pixels] = {}
+        self.marks: list[Box] = []
+        self.folders: list[Path | None] = [None, None]
+        self._drawn: list[Box] = []
+        self.draw = Button("Draw a box", "Drag a box around the object, to find others like it.", self._draw)
+        self.patches = MenuButton(
+            "Patches",
+            "Learn from a folder of equally sized pictures of the object, or of its background.",
+            {"Of the object…": lambda: self._pick(0), "Of the background…": lambda: self._pick(1)},
+        )
+        self.clear = Button("Clear", "Start again with no exemplars. Drawn layers stay, unused.", self._clear)
+        self.widget = row(self.draw, self.patches, self.clear)
+
+    def recipe(self, parameters: DetectorParameters) -> Recipe:
+        boxes, dock = (*self._drawn, *self.marks), self._tab.dock
+        revisions = tuple(dock.revision(box.pixels.layer) for box in boxes)
+        return Recipe(boxes, (self.folders[0], self.folders[1]), parameters, dock.value_range, revisions)
+
+    def mark(self, box: Box) -> None:
+        """Add an exemplar, in place of any earlier verdict on the same box."""
+        others = [m for m in self.marks if (m.pixels.key, m.place) != (box.pixels.key, box.place)]
+        self.marks = [*others, box]
+        self.changed.emit()
+
+    def forget(self, layer: Layer) -> None:
+        """Drop the exemplars that came from a layer that has gone."""
+        self.drawings = {s: p for s, p in self.drawings.items() if layer is not s and layer is not p.layer}
+        self.marks = [box for box in self.marks if box.pixels.layer is not layer]
+        self._drawn = self._read_drawings()
+
+    def saved_state(self) -> dict[str, Any]:
+        return {
+            "drawings": list(self.drawings.items()),
+            "marks": list(map(tuple, self.marks)),
+            "folders": [folder and str(folder) for folder in self.folders],
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        for shapes, pixels in state["drawings"]:
+            self._follow(shapes, pixels)
+        self.marks = [Box(*mark) for mark in state["marks"]]
+        self.folders = [folder and Path(folder) for folder in state["folders"]]
+        self._drawn = self._read_drawings()
+
+    def _draw(self) -> None:
+        pixels, viewer = self._tab.dock.pixels(), self._tab.viewer
+        shapes = next((s for s, source in self.drawings.items() if source.key == pixels.key), None)
+        if shapes is None:
+            look = {"face_color": "transparent", "edge_color": "white", "opacity": 1}
+            shapes = viewer.add_shapes(name=f"{pixels.name} exemplars", ndim=2, **look)
+            self._follow(shapes, pixels)
+        select_only(viewer, [shapes])
+        shapes.visible, shapes.mode = True, "add_rectangle"
+        self._tab.say("Drag a box around the object.")
+
+    def _follow(self, shapes: Shapes, pixels: Pixels) -> None:
+        self.drawings[shapes] = pixels
+        # `data` is announced only when a drag ends; each redraw lets the heat map follow the hand.
+        shapes.events.set_data.connect(self._on_redraw)
+        shapes.events.data.connect(self._on_redraw)
+
+    def _on_redraw(self) -> None:
+        if (drawn := self._read_drawings()) != self._drawn:
+            self._drawn = drawn
+            self.changed.emit()
+
+    def _read_drawings(self) -> list[Box]:
+        boxes = [
+            Box(pixels, place_of(pixels, [shapes.data_to_world(vertex) for vertex in shape]))
+            for shapes, pixels in self.drawings.items()
+            for shape in shapes.data
+        ]
+        return [box for box in boxes if min(box.place[2:]) >= LEAST_SIDE]  # a drag starts as a point
+
+    def _pick(self, which: int) -> None:
+        if folder := dialogs.ask_for_folder(self._tab, "A folder of equally sized patches"):
+            self.folders[which] = folder
+            self.changed.emit()
+
+    def _clear(self) -> None:
+        self.drawings, self.marks, self.folders, self._drawn = {}, [], [None, None], []
+        self.changed.emit()

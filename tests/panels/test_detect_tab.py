@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+from PIL import Image
+from qtpy.QtWidgets import QApplication
+from skimage import data as samples
+
+from segmatch_gui.panels import dialogs
+
+COINS = samples.coins()[::2, ::2].copy()
+
+
+def rectangle(top, left, height, width):
+    return np.array([[top, left], [top + height, left + width]]) - 0.5
+
+
+@pytest.fixture
+def tab(viewer, user):
+    viewer.add_image(COINS, name="coins")
+    tab = user.open("Detect")
+    user.click("Draw a box")
+    viewer.layers["coins exemplars"].add_rectangles(rectangle(48, 63, 28, 28))
+    viewer.layers["coins exemplars"].mode = "pan_zoom"
+    user.wait()
+    return tab
+
+
+def test_one_box_finds_the_coins_and_the_threshold_is_live(tab, viewer, user):
+    np.testing.assert_allclose(tab.found.boxes[0, :4], (48, 63, 28, 28), atol=1)
+    assert viewer.layers["coins similarity"].data.shape == COINS.shape and user.fits()
+    assert viewer.layers["coins detections"].nshapes == len(tab.found.boxes) > 5
+    tab.found.slider.setValue(tab.found.slider.maximum())
+    assert viewer.layers["coins detections"].nshapes == 1
+
+
+def test_the_result_follows_the_box_and_other_images(tab, viewer, user):
+    viewer.layers["coins exemplars"].data = [rectangle(80, 8, 30, 30)]
+    user.wait()
+    np.testing.assert_allclose(tab.found.boxes[0, :4], (80, 8, 30, 30), atol=1)
+    viewer.add_image(COINS[20:], name="lower", scale=(2, 2))
+    user.wait()
+    np.testing.assert_allclose(tab.found.boxes[0, :2], (60, 8), atol=1)
+
+
+def test_a_clicked_detection_can_be_marked_wrong(tab, user):
+    box = tab.found.boxes[3]
+    user.click_canvas(*(box[:2] + box[2:4] / 2))
+    assert tab.found.ranking.currentIndex() == 3 and not tab.found.match.pictures[2].pixmap().isNull()
+    user.click("Wrong")
+    assert tab.detector.parameters.classifier == "svm"
+    assert np.abs(tab.found.boxes[:, :2] - box[:2]).max(axis=1).min() > 5
+
+
+def test_a_saved_detector_reopens_and_its_copied_code_runs(tab, viewer, user, tmp_path):
+    boxes = tab.found.boxes
+    user.answer(tmp_path / "coin.detector")
+    user.choose(tab.files, "Save detector…")
+    user.click("Clear")
+    assert "coins detections" not in viewer.layers
+    user.choose(tab.files, "Open detector…")
+    user.choose(tab.copy, "As Python")
+    names = {"viewer": viewer}
+    exec(QApplication.clipboard().text(), names)
+    np.testing.assert_allclose(names["boxes"], boxes)
+
+
+def test_boosting_from_folders_with_its_gallery_and_curve(viewer, user, tmp_path, monkeypatch):
+    places = {"Of the object…": [(48, 63), (48, 37), (48, 88)], "Of the background…": [(30, 50), (65, 20)]}
+    viewer.add_image(COINS, name="coins")
+    tab = user.open("Detect")
+    for number, (entry, corners) in enumerate(places.items()):
+        (folder := tmp_path / str(number)).mkdir()
+        for top, left in corners:
+            Image.fromarray(COINS[top : top + 28, left : left + 28]).save(folder / f"{left}.png")
+        user.answer(folder)
+        user.choose(tab.sources.patches, entry)
+    tab.form.set(measure="bayesian", classifier="boost")
+    user.click("Exemplars")
+    assert tab.gallery.count() == len(tab.detector.classifier.thresholds) > 0
+    Image.fromarray(COINS[40:84, 55:99]).save(tmp_path / "scene.png")
+    (tmp_path / "true.csv").write_text("image,top,left,height,width\nscene.png,8,8,28,28\n")
+    monkeypatch.setattr(dialogs, "ask_to_open", lambda *_: tmp_path / "true.csv")
+    user.answer(tmp_path)
+    user.click("Against true boxes")
+    user.click("Score…")
+    assert "100.0% at equal error" in tab.curves.text.text()
+
+
+def test_a_box_larger_than_the_image_and_a_deleted_image(tab, viewer, user):
+    viewer.add_image(COINS[:20, :20], name="small")
+    user.wait()
+    assert "larger than the image" in user.status and tab.found.answer is None
+    viewer.layers.remove("small")
+    viewer.layers.remove("coins")
+    user.wait()
+    assert tab.found.answer is None and not tab.sources.drawings
