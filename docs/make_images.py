@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from napari.settings import get_settings
 from PIL import Image
 from qtpy.QtWidgets import QApplication
 
@@ -35,6 +36,7 @@ def screenshot(dock: Dock) -> Image.Image:
 
 def main() -> None:
     FOLDER.mkdir(exist_ok=True)
+    get_settings(path=None)  # napari's defaults, whoever runs this
     dock = open_window()
     window = dock.window()
     window.setGeometry(0, 0, 1366, 768)

@@ -82,6 +82,21 @@ def test_a_tab_fits_and_each_control_has_a_tooltip_and_a_tab_stop(user, dock, vi
     assert [control for control in controls if control.isEnabled() and control not in reached] == []
 
 
+def test_from_the_plugins_menu_the_dock_cannot_be_squeezed_below_its_tabs(viewer, photo, qtbot):
+    viewer.add_image(photo)
+    holder, dock = viewer.window.add_plugin_dock_widget("segmatch-gui")
+    dock.window().resizeDocks([holder], [100], Qt.Orientation.Horizontal)
+    clipped = []
+    for title in dock.titles:
+        dock.open_tab(title)
+        qtbot.wait(20)
+        clipped += [title] * bool(dock.pages.currentWidget().horizontalScrollBar().maximum())
+    is_same_layer = dock.image is viewer.layers[0]
+    viewer.window.remove_dock_widget(dock)
+    qtbot.waitUntil(dock.is_idle, timeout=180_000)
+    assert clipped == [] and is_same_layer
+
+
 def test_names_stay_text(user, dock, viewer, photo):
     name = "<img src=x><b>cat</b>"
     viewer.add_image(photo, name=name)

@@ -46,7 +46,7 @@ class Timeline(QWidget):
         self.speed.setRange(0.01, 20)
         self.speed.setValue(1)
         self.speed.setSuffix("×")
-        self.speed.setFixedWidth(90)
+        self.speed.setFixedWidth(104)
         self.speed.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
         set_tip(self.steps, "The number of merges made so far.")
         set_tip(self.speed, f"The speed of playing. At 1× a whole run takes {PLAY_SECONDS} seconds.")
