@@ -13,7 +13,7 @@ from ..common.numbering import number_segments
 from ..common.progress import Progress
 from .neighbourhood import Disc, Neighbourhood, positive
 from .sums import neighbour_sums
-from .weights import Field, Run, pairs_around, step_range, weigh_all
+from .weights import Field, Run, pairs_around, step_range, weigh
 
 _EXACT_IN_FLOAT32 = 2**24
 _ALL_OR_NOTHING = 1e-3  # a σ at which whole numbers that differ have affinity 0
@@ -99,7 +99,7 @@ class Affinity:
         steps = graph.steps[slice(*step_range(graph, slot))]
         weights = np.ones(len(steps) + 1, np.float32)
         scratch = np.empty((2, len(weights)), np.float32)
-        weigh_all(self.field, pairs_around(graph, slot), weights[1:], scratch)
+        weigh(self.field, pairs_around(graph, slot), weights[1:], scratch)
         pixels = self.neighbourhood.pixel_of(np.append(slot, slot + steps))
         return np.unravel_index(pixels[pixels >= 0], self.shape), weights[pixels >= 0]
 
@@ -116,7 +116,7 @@ class Affinity:
         scratch = np.empty((2, disc.slot_count), np.float32)
         for k, row in enumerate(table):
             run = Run(disc.margin, int(disc.graph.steps[2 * k]), 2 * k)
-            weigh_all(self.field, run, row[disc.margin : -disc.margin], scratch)
+            weigh(self.field, run, row[disc.margin : -disc.margin], scratch)
         return table
 
     @cached_property

@@ -6,7 +6,7 @@ from ..common.jit import kernel
 from ..common.progress import Progress
 from ..common.threads import thread_map
 from .neighbourhood import Disc, Graph, Neighbourhood
-from .weights import Field, Run, pairs_around, weigh_all
+from .weights import Field, Run, pairs_around, weigh
 
 RUN_LENGTH = 1024  # short enough for a run's rows to stay in the first-level cache
 _PAIRS_PER_BAND = 2**22
@@ -43,8 +43,8 @@ def _add_runs(graph: Graph, first: Field, second: Field, start: int, stop: int, 
         while low < stop:
             count = min(RUN_LENGTH, stop - low)
             run = Run(low, step, step_index)
-            weigh_all(first, run, a[:count], scratch)
-            weigh_all(second, run, b[:count], scratch)
+            weigh(first, run, a[:count], scratch)
+            weigh(second, run, b[:count], scratch)
             early = min(max(start - low, 0), count)
             _add(sums, low + early, a[early:count], b[early:count])
             landing = min(max(stop - low - step, 0), count)
@@ -76,7 +76,7 @@ def _add_batches(graph: Graph, first: Field, second: Field, start: int, stop: in
     for slot in range(start, stop):
         pairs = pairs_around(graph, slot)
         count = len(pairs.packed)
-        weigh_all(first, pairs, a[:count], scratch)
-        weigh_all(second, pairs, b[:count], scratch)
+        weigh(first, pairs, a[:count], scratch)
+        weigh(second, pairs, b[:count], scratch)
         for i in range(count):
             _add(sums, slot, a[i : i + 1], b[i : i + 1])

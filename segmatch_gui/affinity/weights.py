@@ -81,62 +81,58 @@ def step_range(graph: Graph, slot: int) -> tuple[int, int]:
 
 
 @inline_kernel
-def weigh(field: Field, pairs: Run | Batch, count: int, out: np.ndarray, scratch: np.ndarray) -> None:
-    """Write the affinities of the first `count` pairs to `out`. `scratch` has two rows of that length."""
+def weigh(field: Field, pairs: Run | Batch, out: np.ndarray, scratch: np.ndarray) -> None:
+    """Fill `out` with the affinities of the first pairs. `scratch` has two rows, at least as long."""
     if len(field.shares) == 1:
-        _weigh_term(field, 0, pairs, count, out, scratch[0])
+        # Not the literal 0, for which numba would compile a second copy.
+        _weigh_term(field, len(field.shares) - 1, pairs, out, scratch[0])
     else:
-        _weigh_mean(field, pairs, count, out, scratch)
+        _weigh_mean(field, pairs, out, scratch)
 
 
 @borrowing_kernel
-def _weigh_mean(field: Field, pairs: Run | Batch, count: int, out: np.ndarray, scratch: np.ndarray) -> None:
-    values, total = scratch[1], _ZERO
-    out[:count] = 0
+def _weigh_mean(field: Field, pairs: Run | Batch, out: np.ndarray, scratch: np.ndarray) -> None:
+    values, total = scratch[1, : len(out)], _ZERO
+    out[:] = 0
     for term in range(len(field.shares)):
-        _weigh_term(field, term, pairs, count, values, scratch[0])
+        _weigh_term(field, term, pairs, values, scratch[0])
         share = field.shares[term]
         total += share
-        for i in range(count):
+        for i in range(len(out)):
             out[i] += share * values[i]
     # Dividing last gives exactly 1 where every term is 1.
-    for i in range(count):
+    for i in range(len(out)):
         out[i] = min(out[i] / total, _ONE)
 
 
-@inline_kernel
-def _weigh_term(
-    field: Field, term: int, pairs: Run | Batch, count: int, out: np.ndarray, highest: np.ndarray
-) -> None:
-    for i in range(count):
-        out[i] = 0
+@borrowing_kernel
+def _weigh_term(field: Field, term: int, pairs: Run | Batch, out: np.ndarray, highest: np.ndarray) -> None:
+    out[:] = 0
     for channel in range(field.bounds[term, 0], field.bounds[term + 1, 0]):
         feature, sharpness = field.features[channel], field.feature_sharpness[channel]
-        for i in range(count):
+        for i in range(len(out)):
             m, n, _ = pair_at(pairs, i)
             difference = feature[m] - feature[n]
             out[i] += sharpness * difference * difference
     for barrier in range(field.bounds[term, 1], field.bounds[term + 1, 1]):
-        _highest_between(field.barriers[barrier], field.lines, pairs, count, highest)
+        _highest_between(field.barriers[barrier], field.lines, pairs, highest[: len(out)])
         sharpness = field.barrier_sharpness[barrier]
-        for i in range(count):
+        for i in range(len(out)):
             out[i] += sharpness * highest[i] * highest[i]
-    for i in range(count):
+    for i in range(len(out)):
         out[i] = _falloff(out[i])
     for table in range(field.bounds[term, 2], field.bounds[term + 1, 2]):
-        for i in range(count):
+        for i in range(len(out)):
             m, n, step_index = pair_at(pairs, i)
             out[i] *= field.tables[table, step_index >> 1, n if step_index & 1 else m]
 
 
 @borrowing_kernel
-def _highest_between(
-    barrier: np.ndarray, lines: np.ndarray, pairs: Run | Batch, count: int, out: np.ndarray
-) -> None:
+def _highest_between(barrier: np.ndarray, lines: np.ndarray, pairs: Run | Batch, out: np.ndarray) -> None:
     """The highest barrier on each pair's line, which always runs forward so that both ends agree."""
-    out[:count] = 0
+    out[:] = 0
     for place in range(lines.shape[1]):
-        for i in range(count):
+        for i in range(len(out)):
             m, n, step_index = pair_at(pairs, i)
             start = np.int64(n if step_index & 1 else m)
             out[i] = max(out[i], barrier[np.uint64(start + lines[step_index >> 1, place])])
@@ -152,12 +148,6 @@ def _falloff(exponent: np.float32) -> np.float32:
     fraction = _ONE + x * (_C1 + x * (_C2 + x * (_C3 + x * (_C4 + x * (_C5 + x * _C6)))))
     power = np.int32((127 - whole) << 23).view(np.float32)  # 2^-whole, from its bits
     return fraction * power if visible else _ZERO
-
-
-@borrowing_kernel
-def weigh_all(field: Field, pairs: Run | Batch, out: np.ndarray, scratch: np.ndarray) -> None:
-    """`weigh` as many pairs as `out` holds, for callers that do not need their own copy of it."""
-    weigh(field, pairs, len(out), out, scratch)
 
 
 @kernel

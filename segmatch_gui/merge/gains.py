@@ -12,7 +12,7 @@ import numpy as np
 
 from ..affinity.neighbourhood import Graph
 from ..affinity.weights import Batch, Field, pack, pair_at, step_range, weigh
-from ..common.jit import inline_kernel
+from ..common.jit import borrowing_kernel, inline_kernel
 
 # A "mass" packs a count of neighbours above their summed affinity in fixed point. One integer addition
 # updates both, and the sum does not depend on the order of its terms.
@@ -64,7 +64,7 @@ def is_exposed(segments: Segments, pixel: int) -> bool:
     return segments.mass[np.uint64(pixel)] >> COUNT_SHIFT < segments.neighbours[np.uint64(pixel)]
 
 
-@inline_kernel
+@borrowing_kernel
 def tally_contact(
     segments: Segments, graph: Graph, field: Field, work: Workspace, walked: int, other: int
 ) -> int:
@@ -79,7 +79,7 @@ def tally_contact(
                 packed[np.uint64(count)] = pack(pixel, j)
                 count += label[np.uint64(pixel + steps[np.uint64(j)])] == np.int32(other)
         if count >= BATCH_LENGTH or remaining == 1:
-            weigh(field, Batch(packed, steps), count, work.weights, work.scratch)
+            weigh(field, Batch(packed, steps), work.weights[:count], work.scratch)
             touched, count = _tally_batch(work, Batch(packed, steps), count, touched), 0
         pixel = segments.following[np.uint64(pixel)]
     return touched

@@ -109,7 +109,7 @@ def _tally_borders(scene: Scene, work: Workspace, segment: int) -> int:
             work.packed[np.uint64(count)] = pack(pixel, j)
             count += _is_rival(segments, segment, _segment_across(segments, graph, pixel, j))
         if count >= BATCH_LENGTH or remaining == 1:
-            weigh(scene.field, batch, count, work.weights, work.scratch)
+            weigh(scene.field, batch, work.weights[:count], work.scratch)
             for i in range(count):
                 rival = np.uint64(segments.label[pair_at(batch, i)[1]])
                 touched = add_tally(work, rival, pair_mass(work.weights[i]), touched)
