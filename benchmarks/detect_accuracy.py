@@ -53,7 +53,7 @@ def uiuc_rows() -> dict[str, Row]:
         "paper": partial(paper, stride=1),
         **{measure: partial(paper, measure=measure, sigma=10) for measure in baselines},
         **{measure: partial(paper, measure=measure) for measure in ("bayesian", "rand")},
-        **{method: partial(paper, measure="smi", segmenter=method) for method in METHODS},
+        **{method: partial(paper, measure="smi", segmenter=method) for method in ("watershed", "meanshift")},
     }
 
 
@@ -64,7 +64,8 @@ def caltech_rows() -> dict[str, Row]:
         "default": ours,
         **{measure: partial(unreduced, measure=measure) for measure in ("bayesian", "rand")},
         **{measure: partial(coarse, measure=measure) for measure in ("sift", "correlation", "shape-context")},
-        **{m: partial(coarse, measure="smi", segmenter=m) for m in ("meanshift", "multiscale-ncut", "ncut")},
+        "meanshift": partial(coarse, measure="smi", segmenter="meanshift"),
+        "bayesian-reduced": partial(coarse, measure="bayesian"),
     }
 
 
@@ -75,6 +76,17 @@ def held_out(task: Task, fold: int) -> Task:
     pairs = zip(cars[1 - fold][::2], cars[1 - fold][1::2], strict=False)
     images, truths = zip(*(_scene(pair, others[1 - fold], rng) for pair in pairs), strict=True)
     return Task(list(cars[fold]), list(others[fold]), list(images), list(truths))
+
+
+def held_out_patches(task: Task) -> Task:
+    """The first half of the training patches to train on, and each of the rest as an image of one window."""
+    cars, others = (np.array_split(np.array(patches), 2) for patches in (task.positives, task.negatives))
+    truths = [np.array([[0, 0, 40, 100]])] * len(cars[1]) + [np.empty((0, 4))] * len(others[1])
+    return Task(list(cars[0]), list(others[0]), [*cars[1], *others[1]], truths)
+
+
+def segmenter_rows() -> dict[str, Row]:
+    return {method: partial(ours, overhang=0, measure="smi", segmenter=method) for method in METHODS}
 
 
 def _scene(cars: tuple, backgrounds: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -116,6 +128,8 @@ def validation_rows() -> dict[str, Row]:
 TABLES = {
     "uiuc": (lambda data: [uiuc(data)], uiuc_rows),
     "faces": (lambda data: [faces(data)], caltech_rows),
+    "heads": (lambda data: [faces(data, whole=True)], caltech_rows),
+    "segmenters": (lambda data: [held_out_patches(uiuc(data))], segmenter_rows),
     "car-rears": (lambda data: [car_rears(data)], caltech_rows),
     "validation": (lambda data: [held_out(uiuc(data), fold) for fold in (0, 1)], validation_rows),
 }

@@ -32,12 +32,13 @@ def uiuc(data: Path) -> Task:
     return Task(*classes, [read_image(path) for path in tests], list(truth.of_all(tests).values()))
 
 
-def faces(data: Path) -> Task:
-    """The 434 largest faces, as 50×50 patches at the centres of the published boxes."""
+def faces(data: Path, whole: bool = False) -> Task:
+    """The 434 largest faces: 50×50 at the centres of the published boxes, or as large as the first boxes."""
     boxes = read_boxes(data / "Caltech/faces/boxes.csv")
     for name in sorted(boxes, key=lambda name: boxes[name][0, 2])[:16]:
         del boxes[name]
-    return _halved(data / "Caltech/faces", boxes, (50, 50))
+    head = np.concatenate(list(boxes.values())[:EXEMPLARS])[:, 2:].mean(axis=0) / 2
+    return _halved(data / "Caltech/faces", boxes, tuple(head.round()) if whole else (50, 50))
 
 
 def car_rears(data: Path) -> Task:

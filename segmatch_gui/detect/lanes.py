@@ -19,10 +19,10 @@ _SUMS = ir.VectorType(_INT32, LANES)
 
 
 @intrinsic
-def tile_products(_: Any, exemplars: Any, scene: Any, starts: Any, pixel: Any, sums: Any) -> Any:
-    """sums[w, e] = exemplars[:, e] · scene[starts[w] + pixel], where each int32 holds two int16 factors.
+def tile_products(_: Any, exemplars: Any, scene: Any, starts: Any, shift: Any, sums: Any) -> Any:
+    """sums[w, e] = exemplars[:, e] · scene[starts[w] + shift :][:K]; each int32 holds two int16 factors.
 
-    The arrays are contiguous: `exemplars` (K, LANES), `scene` (pixels, K), `starts` (TILE,) of int64,
+    The arrays are contiguous: `exemplars` (K, LANES), `scene` flat, `starts` (TILE,) of int64,
     and `sums` (TILE, LANES).
     """
     return types.void(exemplars, scene, starts, types.int64, sums), _build
@@ -33,8 +33,8 @@ def _build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         context.make_array(signature.args[i])(context, builder, arguments[i]) for i in (0, 1, 2, 4)
     )
     depth = builder.extract_value(exemplars.shape, 0)
-    pixels = [builder.add(builder.load(_at(builder, starts.data, w)), arguments[3]) for w in range(TILE)]
-    rows = [builder.gep(scene.data, [builder.mul(pixel, depth)]) for pixel in pixels]
+    shifted = builder.gep(scene.data, [arguments[3]])
+    rows = [builder.gep(shifted, [builder.load(_at(builder, starts.data, w))]) for w in range(TILE)]
     totals = [cgutils.alloca_once_value(builder, _SUMS(None)) for _ in rows]
     vectors = builder.bitcast(exemplars.data, _SUMS.as_pointer())
     with cgutils.for_range(builder, depth) as loop:

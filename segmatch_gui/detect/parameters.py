@@ -34,7 +34,7 @@ class DetectorParameters(AffinityParameters):
         "How similarities become a score: their mean, AdaBoost's vote, or a support vector machine. "
         "Auto takes the best that the measure and the patches allow.",
     )
-    segmenter: Method = setting("watershed", "Segmenter", "Whose segments SMI compares.")
+    segmenter: Method = setting("meanshift", "Segmenter", "Whose segments SMI compares.")
     n_segments: int = setting(
         20, "Segments", "About how many segments a patch has, for SMI. More keeps finer detail.", ge=2, le=250
     )

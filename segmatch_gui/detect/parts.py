@@ -9,7 +9,6 @@ import cv2
 import numpy as np
 
 from ..affinity.neighbourhood import Disc
-from ..common.jit import summing_kernel
 from ..common.progress import Progress
 from ..common.threads import thread_map
 from .baselines import VectorMeasure
@@ -89,7 +88,18 @@ class PartMeasure(VectorMeasure):
 
     def project(self, scene: np.ndarray, corners: np.ndarray, template: np.ndarray) -> np.ndarray:
         """`vectors(scene, corners) @ template`, without making the vectors."""
-        return _project(scene, corners, self.centres, template.reshape(len(self.centres), -1))
+        starts, steps = corners @ [scene.shape[1], 1], self.centres @ [scene.shape[1], 1]
+        first, count = starts.min(), np.ptp(starts) + 1
+        codes, weights = scene.reshape(-1, self.depth)[first:], template.reshape(len(steps), self.depth)
+        scores = np.zeros(count, np.float32)
+        # One matrix product serves a whole row of parts, in every window from the first to the last.
+        for row in np.unique(self.centres[:, 0]):
+            chosen = self.centres[:, 0] == row
+            shifts = steps[chosen]
+            products = weights[chosen] @ codes[shifts[0] : shifts[-1] + count].T
+            for product, shift in zip(products, shifts - shifts[0], strict=True):
+                scores += product[shift : shift + count]
+        return scores[starts - first]
 
 
 def _centres(length: int, side: int) -> np.ndarray:
@@ -97,17 +107,3 @@ def _centres(length: int, side: int) -> np.ndarray:
     return np.rint(np.linspace(inset, length - 1 - inset, round((length - 1 - 2 * inset) / side) + 1)).astype(
         int
     )
-
-
-@summing_kernel
-def _project(scene: np.ndarray, corners: np.ndarray, centres: np.ndarray, template: np.ndarray) -> np.ndarray:
-    scores = np.empty(len(corners), np.float32)
-    gathered = np.empty(template.shape[1], np.float32)
-    for window in range(len(corners)):
-        gathered[:] = 0
-        for part in range(len(centres)):
-            code = scene[corners[window, 0] + centres[part, 0], corners[window, 1] + centres[part, 1]]
-            for k in range(len(gathered)):
-                gathered[k] += code[k] * template[part, k]
-        scores[window] = gathered.sum()
-    return scores

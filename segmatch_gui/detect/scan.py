@@ -6,6 +6,7 @@ the window's discs just as cropping would, and the scene is encoded only once.
 """
 
 import math
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -17,9 +18,14 @@ from .lanes import LANES, TILE, tile_products
 from .measure import Matcher, Measure, places
 from .parameters import DetectorParameters
 
-# This many expected sizes, each under 2^16, can be multiplied without overflow. Their pixels fit the cache.
-_RUN = 25
 _MANTISSA_BITS, _EXPONENT_BIAS = 52, 1023
+
+
+class _Layout(NamedTuple):
+    spans: np.ndarray  # for each row of a window, the range of pairs whose neighbours can lie inside it
+    run: int  # how many expected sizes can be multiplied in float32
+    scale: np.float32  # from a dot product of codes to an expected size
+    logarithms: bool
 
 
 class AffinityMeasure(Measure):
@@ -29,25 +35,29 @@ class AffinityMeasure(Measure):
         super().__init__(parameters, shape)
         self.disc = Disc(shape, self.radius)
         self.bayesian = parameters.measure == "bayesian"
-        neighbours = 2 * len(self.disc.offsets)
+        self.steps = np.unique(np.concatenate([self.disc.offsets, -self.disc.offsets]), axis=0)
+        neighbours = len(self.steps)
         self.unit = min(math.isqrt((2**31 - 1) // neighbours), 2**15 - 1)  # so that a disc's sum fits int32
         self.pairs_at_once = 1_000_000 // neighbours
         self.blank = self._code(labeling_over(self.disc, np.zeros(shape, int)))
+        used = self.blank.view(np.int32).max(axis=1) > 0
+        spans = np.column_stack([used.argmax(axis=1), used.shape[1] - used[:, ::-1].argmax(axis=1)])
+        run = int(127 / math.log2(neighbours + 1))
+        self._layout = _Layout(spans, run, np.float32(self.unit**-2), self.bayesian)
 
     def encode(self, levels: np.ndarray) -> np.ndarray:
-        """(H, W, 2K) int16: the affinity along each of the K offsets, and against it."""
+        """(H, W, neighbours) int16: the affinity along each of `steps`, which are in reading order."""
         return self._code(self.affinity(levels))
 
     def _code(self, affinity: Affinity) -> np.ndarray:
         # A scene has offsets that do not fit in a narrow window.
-        planes = places(self.disc.offsets, affinity.neighbourhood.offsets)  # type: ignore[attr-defined]
-        code = np.zeros((*affinity.shape, 2 * len(planes)), np.int16)
-        _pack(affinity.planes(), planes, self.disc.offsets, np.float32(self.unit), code)
+        planes = places(self.steps[len(self.steps) // 2 :], cast(Disc, affinity.neighbourhood).offsets)
+        code = np.zeros((*affinity.shape, len(self.steps)), np.int16)
+        _pack(affinity.planes(), planes, self.steps, np.float32(self.unit), code)
         return code
 
     def mirrored(self, codes: np.ndarray) -> np.ndarray:
-        steps = np.stack([self.disc.offsets, -self.disc.offsets], axis=1).reshape(-1, 2)
-        return codes[:, :, ::-1].take(places(steps * [1, -1], steps), axis=-1)
+        return codes[:, :, ::-1].take(places(self.steps * [1, -1], self.steps), axis=-1)
 
     def plain_matcher(self, exemplars: np.ndarray) -> Matcher:
         # Joint with a blank exemplar, a window keeps its own structure: that gives its own entropy.
@@ -55,9 +65,10 @@ class AffinityMeasure(Measure):
         count, sizes = len(exemplars), self.disc.sizes().astype(np.float64)
 
         def totals(scene: np.ndarray, corners: np.ndarray) -> np.ndarray:
-            starts = np.resize(corners @ [scene.shape[1], 1], (-(-len(corners) // TILE), TILE))
-            pairs = scene.view(np.int32).reshape(-1, bank.shape[3])
-            sums = [_scan(group, pairs, starts, scene.shape[1], self.unit, self.bayesian) for group in bank]
+            pairs = scene.view(np.int32)
+            starts = corners @ [pairs[0].size, pairs.shape[2]]
+            tiles = np.resize(starts, (-(-len(corners) // TILE), TILE))
+            sums = [_scan(group, pairs, tiles, self._layout) for group in bank]
             return np.hstack(sums)[: len(corners), : count + 1]
 
         whole, *own = totals(self.blank, np.zeros((1, 2), int))[0]
@@ -79,42 +90,45 @@ def _interleaved(codes: np.ndarray) -> np.ndarray:
 
 
 @borrowing_kernel
-def _pack(planes: np.ndarray, chosen: np.ndarray, offsets: np.ndarray, unit: float, code: np.ndarray) -> None:
-    height, width = code.shape[:2]
+def _pack(planes: np.ndarray, chosen: np.ndarray, steps: np.ndarray, unit: float, code: np.ndarray) -> None:
+    height, width, count = code.shape
     for row in range(height):
-        for k in range(len(offsets)):
-            down, right = offsets[k, 0], offsets[k, 1]
+        for k in range(count // 2, count):
+            down, right, plane = steps[k, 0], steps[k, 1], planes[chosen[k - count // 2], row]
             if row + down < height:
                 for column in range(max(0, -right), min(width, width - right)):
-                    value = np.int16(planes[chosen[k], row, column] * unit + np.float32(0.5))
-                    code[row, column, 2 * k] = code[row + down, column + right, 2 * k + 1] = value
+                    value = np.int16(plane[column] * unit + np.float32(0.5))
+                    code[row, column, k] = code[row + down, column + right, count - 1 - k] = value
 
 
 @kernel
-def _scan(
-    group: np.ndarray, scene: np.ndarray, starts: np.ndarray, scene_width: int, unit: int, logarithms: bool
-) -> np.ndarray:
+def _scan(group: np.ndarray, scene: np.ndarray, starts: np.ndarray, layout: _Layout) -> np.ndarray:
     """(windows, LANES): over each window's pixels, the sum of the joint expected sizes or of their logs."""
-    height, width = group.shape[:2]
+    height, width, depth = group.shape[:3]
     totals = np.ones((len(starts), TILE * LANES))
     exponents = np.zeros(totals.shape, np.int64)
-    sums = np.empty(TILE * LANES, np.int32)
+    sums, run = np.empty(TILE * LANES, np.int32), np.empty(TILE * LANES, np.float32)
+    pairs, multiply = scene.reshape(-1), layout.logarithms
     for row in range(height):
-        for first in range(0, width, _RUN):
+        low, high = layout.spans[row, 0], layout.spans[row, 1]
+        for first in range(0, width, layout.run):
             for tile in range(len(starts)):
-                for column in range(first, min(first + _RUN, width)):
-                    tile_products(group[row, column], scene, starts[tile], row * scene_width + column, sums)
-                    _gather(totals[tile], sums, 1 / unit**2, logarithms)
-                if logarithms:
+                run[:] = multiply
+                for column in range(first, min(first + layout.run, width)):
+                    shift = (row * scene.shape[1] + column) * depth + low
+                    tile_products(group[row, column, low:high], pairs, starts[tile], shift, sums)  # type: ignore[call-arg]
+                    _combine(run, sums, np.float32(1), layout.scale, multiply)
+                _combine(totals[tile], run, 0.0, 1.0, multiply)
+                if multiply:
                     _move_exponents(totals[tile].view(np.int64), exponents[tile])
-    return (np.log(totals) + np.log(2) * exponents if logarithms else totals - 1).reshape(-1, LANES)
+    return (np.log(totals) + np.log(2) * exponents if multiply else totals - 1).reshape(-1, LANES)
 
 
 @inline_kernel
-def _gather(totals: np.ndarray, sums: np.ndarray, scale: float, multiply: bool) -> None:
+def _combine(totals: np.ndarray, values: np.ndarray, base: float, scale: float, multiply: bool) -> None:
     for i in range(TILE * LANES):
-        size = 1 + scale * sums[i]
-        totals[i] = totals[i] * size if multiply else totals[i] + size
+        value = base + scale * np.float32(values[i])
+        totals[i] = totals[i] * value if multiply else totals[i] + value
 
 
 @inline_kernel

@@ -89,3 +89,11 @@ def test_each_round_of_adaboost_takes_the_least_weighted_error():
         weights /= weights.sum()
         unused.remove(learner)
     assert len(unused) == 3
+
+
+def test_the_template_scan_equals_a_product_with_each_window():
+    parts, rng = sm.train_detector([PHOTO[:21, :30]]).measure, np.random.default_rng(0)
+    scene, corners = parts.encode(np.float32(PHOTO)), np.array([[19, 15], [3, 4], [0, 9]])
+    vectors = parts.vectors(scene, corners)
+    template = rng.random(vectors.shape[1], np.float32)
+    np.testing.assert_allclose(parts.project(scene, corners, template), vectors @ template, atol=1e-3)

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from PIL import Image
+from qtpy.QtCore import QEvent, QPointF, Qt
+from qtpy.QtGui import QMouseEvent
 from qtpy.QtWidgets import QApplication
 from skimage import data as samples
 
@@ -39,6 +41,32 @@ def test_the_result_follows_the_box_and_other_images(tab, viewer, user):
     viewer.add_image(COINS[20:], name="lower", scale=(2, 2))
     user.wait()
     np.testing.assert_allclose(tab.found.boxes[0, :2], (60, 8), atol=1)
+
+
+def drag(user, start, stop):
+    (canvas, first), (_, last) = user.point_at(start), user.point_at(stop)
+    left, plain = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    user.qtbot.mousePress(canvas, left, pos=first)
+    for share in (0, 0.5, 1):
+        point = QPointF(first + (last - first) * float(share))
+        QApplication.sendEvent(
+            canvas, QMouseEvent(QEvent.Type.MouseMove, point, point, Qt.MouseButton.NoButton, left, plain)
+        )
+        user.qtbot.wait(50)
+    user.wait()
+    return lambda: (user.qtbot.mouseRelease(canvas, left, pos=last), user.wait())
+
+
+def test_a_box_is_followed_while_it_is_dragged(viewer, user):
+    viewer.add_image(COINS, name="coins")
+    tab = user.open("Detect")
+    user.click("Draw a box")
+    drag(user, (48, 63), (76, 91))()
+    release = drag(user, (62, 77), (62, 51))
+    np.testing.assert_allclose(tab.found.boxes[0, :2], (48, 37), atol=2)
+    release()
+    user.click_canvas(*(tab.found.boxes[2, :2] + 14))
+    assert tab.found.ranking.currentIndex() == 2 and viewer.layers["coins exemplars"].nshapes == 1
 
 
 def test_a_clicked_detection_can_be_marked_wrong(tab, user):

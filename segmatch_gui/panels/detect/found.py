@@ -19,6 +19,11 @@ from .views import MatchView
 HEAT, BOXES = "similarity", "detections"
 MOST_DRAWN = 100
 _STEPS = 1000
+# Clear where the score is low, so that the picture shows through.
+_GLOW = {
+    "name": "similarity",
+    "colors": [(0.2, 0, 0.6, 0), (0.6, 0, 0.7, 0.55), (1, 0.2, 0, 0.9), (1, 0.9, 0, 1)],
+}
 
 
 class Answer(NamedTuple):
@@ -111,7 +116,7 @@ class Found:
         if not (self.answer and self.heat.isChecked()):
             self._tab.results.remove(HEAT)
             return
-        look = {"colormap": "inferno", "blending": "additive", "opacity": 0.8}
+        look = {"colormap": _GLOW, "blending": "translucent", "opacity": 0.8}
         layer = self._tab.results.show(
             HEAT, self.answer.pixels, self.answer.heat, "image", decoration=True, **look
         )
@@ -132,7 +137,7 @@ class Found:
             layer = self._tab.results.show(
                 BOXES, self.answer.pixels, rectangles, "shapes", decoration=True, **look
             )
-        if rectangles:
+        if rectangles and layer is not None:
             ranks = [str(n + 1) for n in range(len(boxes))]
             layer.edge_width = width
             layer.text = {"string": ranks, "color": "white", "anchor": "upper_left", "size": 9}

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from napari.layers import Layer, Shapes
-from qtpy.QtCore import QObject, Signal
+from qtpy.compat import isalive
+from qtpy.QtCore import QObject, QTimer, Signal
 
 from ...detect import DetectorParameters
 from ...detect.patches import LEAST_SIDE
@@ -38,6 +39,7 @@ class Sources(QObject):
         self.widget = row(self.draw, self.patches, self.clear)
 
     def recipe(self, parameters: DetectorParameters) -> Recipe:
+        self._drawn = self._read_drawings()
         boxes, dock = (*self._drawn, *self.marks), self._tab.dock
         revisions = tuple(dock.revision(box.pixels.layer) for box in boxes)
         return Recipe(boxes, (self.folders[0], self.folders[1]), parameters, dock.value_range, revisions)
@@ -83,10 +85,23 @@ class Sources(QObject):
         self.drawings[shapes] = pixels
         # `data` is announced only when a drag ends; each redraw lets the heat map follow the hand.
         shapes.events.set_data.connect(self._on_redraw)
-        shapes.events.data.connect(self._on_redraw)
+        shapes.events.data.connect(self._on_data)
+        shapes.mouse_drag_callbacks.append(self._on_press)
+
+    def _on_data(self, event: Any) -> None:
+        if event.action == "added" and event.source.mode == "add_rectangle":
+            # Once napari has finished the drag, the hand is free to move the box or to click a detection.
+            QTimer.singleShot(0, lambda shapes=event.source: setattr(shapes, "mode", "select"))
+            self._tab.say("Drag the box to move it. Click a detection to see why it matched.")
+        self._on_redraw()
+
+    def _on_press(self, shapes: Shapes, event: Any) -> None:
+        """The dock itself reports no clicks while a tool is in the hand."""
+        if shapes.mode == "select" and isalive(self._tab) and self._tab.isVisible():
+            self._tab.clicked(event.position)
 
     def _on_redraw(self) -> None:
-        if (drawn := self._read_drawings()) != self._drawn:
+        if self._tab.isVisible() and (drawn := self._read_drawings()) != self._drawn:
             self._drawn = drawn
             self.changed.emit()
 

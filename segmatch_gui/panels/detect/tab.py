@@ -78,6 +78,10 @@ class DetectTab(Tab):
         except ValueError as error:
             self._fail(str(error))
 
+    def entered(self) -> None:
+        if self.sources.drawings and self.recipe != self._trained_on:  # a box moved while the tab was hidden
+            self.inputs_changed()
+
     def clicked(self, position: Sequence[float]) -> None:
         self.found.pick(position)
 
@@ -97,7 +101,8 @@ class DetectTab(Tab):
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        for form, values in zip((self.form, self.fine_form, self.search_form), state["forms"], strict=True):
+        forms: list[Form[Any]] = [self.form, self.fine_form, self.search_form]
+        for form, values in zip(forms, state["forms"], strict=True):
             form.set(**values)
         self.sources.restore(state["sources"])
         self.detector = state["detector"] and restored_detector(state["detector"])
@@ -246,8 +251,8 @@ def _strides(detector: Detector, shape: tuple[int, ...], settings: SearchParamet
 def _summary(detector: Detector, fixed: bool) -> str:
     weights, (height, width) = detector.classifier.weights, detector.format.shape
     return (
-        f"{detector.parameters.measure}, {detector.parameters.classifier}: {(weights > 0).sum()} object and "
-        f"{(weights < 0).sum()} background exemplars of {height}×{width}."
-        + " Its training settings are fixed."
+        f"{(weights > 0).sum()} object and {(weights < 0).sum()} background exemplars, {height}×{width} "
+        f"({detector.parameters.measure}, {detector.parameters.classifier})"
+        + ". Its training settings are fixed."
         * fixed
     )

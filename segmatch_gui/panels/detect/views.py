@@ -92,7 +92,7 @@ def _distributions(classifier: BoostedExemplars, n: int) -> np.ndarray:
     classes = classifier.positive_responses[:, n], classifier.negative_responses[:, n]
     threshold = classifier.thresholds[n]
     # The exemplar's match with itself lies far out, and would squeeze the rest.
-    span = np.append(np.percentile(np.concatenate(classes), [0.5, 99.5]), threshold)
+    span = np.append(np.percentile(np.concatenate(classes), [1, 98]), threshold)
     edges = np.histogram_bin_edges(span, _BINS)
     plot = np.zeros((_PLOT_HEIGHT, _BINS, 3))
     for responses, colour in zip(classes, (ORANGE, BLUE), strict=True):
