@@ -121,3 +121,16 @@ def test_a_box_larger_than_the_image_and_a_deleted_image(tab, viewer, user):
     viewer.layers.remove("coins")
     user.wait()
     assert tab.found.answer is None and not tab.sources.drawings
+
+
+def test_saved_work_keeps_the_exemplars(tab, viewer, user, tmp_path):
+    user.click("Right")
+    boxes = tab.found.boxes
+    user.answer(tmp_path / "coins.segmatch")
+    user.click("Save work")
+    viewer.layers.clear()
+    user.click("Clear")
+    viewer.open(tmp_path / "coins.segmatch", plugin="segmatch-gui")
+    user.wait()
+    np.testing.assert_array_equal(tab.found.boxes, boxes)
+    assert len(tab.recipe.boxes) == 2 and len(viewer.layers) == 4
