@@ -130,9 +130,6 @@ def time_image(bench: Bench, image: np.ndarray) -> None:
         merge.transport.run_button.click()
         bench.wait(lambda: merge.current and merge.current.finished and not merge.timeline.direction)
 
-    play()  # the layers get their full size
-    slider.setValue(next(positions))
-    bench.wait(lambda: merge.busy("merge"))
     report(f"Longest stall in a merging run, {size}", bench.longest_stall(play, dock.is_idle), bare, 2)
 
     steps = itertools.cycle(merge.timeline.scale.step(np.linspace(0.05, 0.95, 7)))

@@ -12,6 +12,11 @@ from .run import Edit, Recipe, Run
 from .subjects import Cloud, OneImage, Subject, Together
 
 
+def records_of(runs: list[tuple[Run, int]]) -> list[tuple[dict[str, Any], int]]:
+    """Runs, each with its step on screen."""
+    return [(run_record(run), step) for run, step in runs]
+
+
 def run_record(run: Run) -> dict[str, Any]:
     from ...merge.records import history_record
 

@@ -1,7 +1,6 @@
 """The Merge tab: it starts runs, keeps the current one, and shows the timeline's step of it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +18,7 @@ from .frames import Frame, has_preview, preview_of, slices_of
 from .inspector import Inspector
 from .maps import Maps
 from .options import IMAGE, Options
-from .records import run_from_record, run_record
+from .records import records_of, run_from_record
 from .run import Edit, Recipe, Run, compute
 from .sweep import Sweep
 from .timeline import Timeline
@@ -29,10 +28,6 @@ if TYPE_CHECKING:
     from ..dock import Dock
 
 END = -1
-
-
-def _records(runs: list[tuple[Run, int]]) -> list[tuple[dict[str, Any], int]]:
-    return [(run_record(run), step) for run, step in runs]
 
 
 class MergeTab(Tab):
@@ -192,8 +187,8 @@ class MergeTab(Tab):
     def saved_state(self) -> dict[str, Any]:
         current = [(self.current, self.timeline.step)] if self.current else []
         return {
-            "earlier": _records(self.editing.earlier),
-            "current": _records(current),
+            "earlier": records_of(self.editing.earlier),
+            "current": records_of(current),
             "style": self.view.style,
         }
 
@@ -207,13 +202,17 @@ class MergeTab(Tab):
     def _follow_controls(self, wake: bool) -> None:
         """Preview if the controls have left the run behind. Only the user's own hand starts the first."""
         self.update_controls()
-        with suppress(*[] if wake and self.viewer.layers else [ValueError]):
+        try:
             subject = self.options.recipe().subject
-            if self._asked is not None and subject.layers[0] is not self._asked.subject.layers[0]:
-                self._go_dormant()
-            if (wake or self._asked is not None) and not self.is_up_to_date():
-                self.preview()
-                self.maps.refresh()
+        except ValueError:
+            if wake and self.viewer.layers:
+                raise
+            return
+        if self._asked is not None and subject.layers[0] is not self._asked.subject.layers[0]:
+            self._go_dormant()
+        if (wake or self._asked is not None) and not self.is_up_to_date():
+            self.preview()
+            self.maps.refresh()
 
     def _submit(self, work: Work, show: Callable[[Any], None], recipe: Recipe) -> None:
         self.run("merge", work, show, title="Merging", layers=recipe.layers, ended=self._on_end)
@@ -247,6 +246,7 @@ class MergeTab(Tab):
     def _show_frame(self, frame: Frame) -> None:
         was_empty, self.frame = self.frame is None, frame
         self._paint_frame(frame)
+        self.timeline.show_step()
         self.inspector.show_frame(frame)
         if was_empty:
             self.update_controls()

@@ -15,7 +15,7 @@ from .run import Run
 from .scale import Scale
 
 PLAY_SECONDS = 7  # for the whole timeline, at speed 1
-FRAME_MS = 25
+FRAME_MS, LAG_MS = 25, 40
 PAGE = 0.03  # of the timeline
 SHIFT_STEPS = 10
 
@@ -61,6 +61,9 @@ class Timeline(QWidget):
         self._timer = QTimer(self)
         self._timer.setInterval(FRAME_MS)
         self._timer.timeout.connect(self._tick)
+        self._lag = QTimer(self)
+        self._lag.setInterval(LAG_MS)
+        self._lag.timeout.connect(self.show_step)
         self.show_run(None)
 
     @property
@@ -115,6 +118,12 @@ class Timeline(QWidget):
 
     def _set_step(self, step: int) -> None:
         self.step = int(np.clip(step, 0, self.last))
+        if not self._lag.isActive():
+            self._lag.start()
+
+    def show_step(self) -> None:
+        """Move the playhead now. It waits a moment for the picture, so that one repaint serves both."""
+        self._lag.stop()
         self.head.place = self.scale.place(self.step) if self._run else None
         self.head.update()
         with QSignalBlocker(self.steps):
