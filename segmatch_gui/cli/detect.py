@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--threshold",
         type=float,
         metavar="X",
-        help="the lowest score to list (default: 0 for svm and boost; for mean, the best ten boxes)",
+        help="the lowest score to list (default: the detector's own; for mean, the best ten boxes)",
     )
     score.add_argument("-o", "--output", type=Path, metavar="CSV", help="write the curve as a table")
     for action in (score, rank):

@@ -28,6 +28,10 @@ class BoostedExemplars(Classifier):
     """(positive training patches, exemplars) similarities."""
     negative_responses: np.ndarray
 
+    @property
+    def threshold(self) -> float:
+        return 0.0
+
     def scorer(self, measure: Measure) -> Scorer:
         match = measure.matcher(measure.encode_patches(self.exemplars))
 

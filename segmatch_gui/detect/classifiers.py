@@ -21,6 +21,11 @@ class Classifier(ABC):
     weights: np.ndarray
     """(n,): above 0 for an exemplar of the object, below 0 for one of the background."""
 
+    @property
+    def threshold(self) -> float | None:
+        """The score that parts object from background, if there is a natural one."""
+        return None
+
     @abstractmethod
     def scorer(self, measure: Measure) -> Scorer:
         """Get ready to score windows."""

@@ -64,7 +64,7 @@ class Detector:
     @property
     def threshold(self) -> float | None:
         """The score that parts object from background. Mean similarity has no natural one."""
-        return None if self.parameters.classifier == "mean" else 0.0
+        return self.classifier.threshold
 
     @cached_property
     def measure(self) -> Measure:

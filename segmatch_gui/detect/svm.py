@@ -18,12 +18,13 @@ _LINEAR_COST, _KERNEL_COST, _KERNEL_SHARPNESS = 2.0, 3.0, 2.0
 _MINING_ROUNDS, _MINED_PER_ROUND = 2, 600
 _SHEET_SIDE, _MOST_SHEET_VALUES = 8, 2**26
 _MOST_EXAMPLES = 4000  # bounds the table of all pairs
+_FEW, _FEW_THRESHOLD = 20, -0.7
 _MARGIN = -1.0  # windows that the template scores lower are plainly background
 
 
 @dataclass(frozen=True, eq=False)
 class SupportVectors(Classifier):
-    """Σ weight · exp(-sharpness · |window's parts - exemplar's parts|²) + bias; above 0 means "object".
+    """Σ weight · exp(-sharpness · |window's parts - exemplar's parts|²) + bias.
 
     A linear machine, whose exemplars add up to one template, screens the windows first. Those that it
     scores under -1 keep that score, and the rest get the mean of both machines' scores.
@@ -32,6 +33,11 @@ class SupportVectors(Classifier):
     template: np.ndarray
     constants: np.ndarray
     """The template's bias, the kernel machine's bias, and the sharpness."""
+
+    @property
+    def threshold(self) -> float:
+        """About 0, but lower with few exemplars of the object: new objects then score far below those."""
+        return _FEW_THRESHOLD / (1 + int((self.weights > 0).sum()) / _FEW)
 
     def scorer(self, measure: Measure) -> Scorer:
         parts = cast(PartMeasure, measure)

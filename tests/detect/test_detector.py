@@ -108,3 +108,9 @@ def test_the_curve_of_a_case_worked_by_hand():
 def test_equal_scores_get_no_credit_for_their_order():
     found = [(0, 0, 9, 9, 1), (50, 50, 9, 9, 1)]
     assert recall_precision([found], [[(0, 0, 9, 9)]]).equal_error_recall == 0.5
+
+
+def test_one_patch_of_each_class_accepts_more_than_itself():
+    coins = samples.coins()
+    detector = sm.train_detector([coins[96:152, 126:182]], [coins[60:116, 100:156]])
+    assert 12 <= (detector.detect(coins)[:, 4] > detector.threshold).sum() <= 24  # there are 24 coins

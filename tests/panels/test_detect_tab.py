@@ -134,3 +134,14 @@ def test_saved_work_keeps_the_exemplars(tab, viewer, user, tmp_path):
     user.wait()
     np.testing.assert_array_equal(tab.found.boxes, boxes)
     assert len(tab.recipe.boxes) == 2 and len(viewer.layers) == 4
+
+
+def test_the_segmenters_are_ranked(tab, user, tmp_path, monkeypatch):
+    Image.fromarray(COINS[48:76, 63:91]).save(tmp_path / "coin.png")
+    (tmp_path / "true.csv").write_text("top,left,height,width\n0,0,28,28\n")
+    monkeypatch.setattr(dialogs, "ask_to_open", lambda *_: tmp_path / "true.csv")
+    user.answer(tmp_path)
+    tab.search_form.set(overhang=0)
+    user.click("Against true boxes")
+    user.click("Rank segmenters…")
+    assert tab.curves.text.text().count("100.0% at equal error") == 7
