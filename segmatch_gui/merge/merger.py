@@ -129,7 +129,7 @@ class Merger:
 
 
 def _interleaved(strips: list[Merges]) -> Iterator[Merges]:
-    """The strips' merges mixed, each in its own order, so that a replay coarsens the whole picture together."""
+    """The strips' merges mixed, each in its order, so that a replay coarsens the whole picture together."""
     count = sum(len(strip.ranks) for strip in strips) // _MERGES_PER_PART + 1
     for part in range(count):
         columns = zip(*strips, strict=True)
