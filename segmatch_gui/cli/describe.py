@@ -8,7 +8,7 @@ segmatch describe photos/ -o vectors/ --variant V5             one file for each
 import argparse
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 from ..describe.parameters import ExtractionParameters
 from .frame import (
@@ -17,20 +17,10 @@ from .frame import (
     add_options,
     add_overwrite_option,
     from_options,
-    print_json,
-    print_table,
-    run_folder_job,
+    output_paths,
+    print_summaries,
+    write_each,
 )
-
-if TYPE_CHECKING:
-    from ..io.jobs import Outcome
-
-
-class _Item(NamedTuple):
-    image: Path
-    labels: Path | None
-    target: str
-    """Not a Path, since a job takes a change in any Path's file for a change of input."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -65,34 +55,28 @@ def run(arguments: argparse.Namespace) -> int:
     settings = from_options(arguments, ExtractionParameters)
     function = partial(_describe_file, settings=settings, value_range=arguments.value_range)
     images = list(dict.fromkeys(io.list_images(arguments.files)))
-    items = list(map(_Item, images, _labelings(images, arguments.labels), _targets(images, arguments)))
-    job = io.Job(function, items)
-    for item in items:
-        if not job.is_done(item):
-            io.check_new(item.target, arguments.overwrite)
-
-    def write(outcome: "Outcome") -> dict[str, Any]:
-        image, _, target = outcome.item
-        if arguments.overwrite or not (outcome.resumed and Path(target).exists()):
-            io.write_descriptors(target, outcome.result, overwrite=arguments.overwrite)
-        pairs, values = outcome.result["vectors"].shape
-        return {"input": image, "output": target, "pairs": pairs, "values": values}
-
-    done = run_folder_job(function, items, arguments, "Describing", finish=write)
-    summaries = list(done.results.values())
-    if arguments.json:
-        print_json({"results": summaries, "failures": list(done.failures.values())})
-    elif summaries:
-        print_table(list(summaries[0]), [list(summary.values()) for summary in summaries])
-    return done.status
+    outputs = output_paths(images, arguments, lambda _: (".npz", ".csv"))
+    inputs = zip(images, _labelings(images, arguments.labels), strict=True)
+    targets = dict(zip(inputs, outputs.values(), strict=True))
+    done = write_each(
+        function, targets, arguments, "Describing", write=io.write_descriptors, summarize=_summary
+    )
+    return print_summaries(*done, arguments)
 
 
-def _describe_file(item: _Item, settings: ExtractionParameters, value_range: Any) -> dict[str, Any]:
+def _summary(table: dict[str, Any]) -> dict[str, int]:
+    pairs, values = table["vectors"].shape
+    return {"pairs": pairs, "values": values}
+
+
+def _describe_file(
+    item: tuple[Path, Path | None, str], settings: ExtractionParameters, value_range: Any
+) -> dict[str, Any]:
     from .. import describe, io
 
-    image = io.read_image(item.image)
-    if item.labels:
-        labelings = io.read_labelings(item.labels)
+    image, labels = io.read_image(item[0]), item[1]
+    if labels:
+        labelings = io.read_labelings(labels)
         found = describe.describe_labelings(image, labelings, settings.pair, value_range=value_range)
         return describe.descriptor_table(dict(enumerate(found)))
     found = describe.describe_scales(image, settings, value_range=value_range)
@@ -111,20 +95,3 @@ def _labelings(images: list[Path], labels: Path | None) -> list[Path | None]:
         if (count := len(by_stem.get(image.stem.casefold(), []))) != 1:
             raise ValueError(f"{labels} must hold one labeling named {image.stem}; it has {count}.")
     return [by_stem[image.stem.casefold()][0] for image in images]
-
-
-def _targets(images: list[Path], arguments: argparse.Namespace) -> list[str]:
-    output = arguments.output.absolute()
-    if not output.is_dir() and (output.exists() or output.suffix[1:].isalpha()):
-        if output.suffix.lower() not in (".npz", ".csv"):
-            raise ValueError(f"{output}: Descriptors are written to a .npz file, a .csv file or a folder.")
-        if len(images) > 1:
-            raise ValueError(f"{len(images)} images need an output folder, not the file {output}.")
-        if arguments.format not in (None, output.suffix.lower()[1:]):
-            raise ValueError(f"--format {arguments.format} contradicts the name {output}.")
-        return [str(output)]
-    taken: dict[str, Path] = {}
-    for image in images:
-        if (other := taken.setdefault(image.stem.casefold(), image)) != image:
-            raise ValueError(f"{other} and {image} would be written to the same file in {output}.")
-    return [str(output / f"{image.stem}.{arguments.format or 'npz'}") for image in images]

@@ -10,6 +10,7 @@ from .options import (
     from_options,
     given_options,
 )
+from .outputs import output_paths, print_summaries, write_each
 
 __all__ = [
     "FolderResults",
@@ -20,9 +21,12 @@ __all__ = [
     "add_overwrite_option",
     "from_options",
     "given_options",
+    "output_paths",
     "print_json",
+    "print_summaries",
     "print_table",
     "progress_bar",
     "run_folder_job",
     "warn",
+    "write_each",
 ]

@@ -1,0 +1,82 @@
+"""What the commands that write one file for each input have in common."""
+
+import argparse
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .console import print_json, print_table
+from .folder_jobs import run_folder_job
+
+if TYPE_CHECKING:
+    from ...io.jobs import Outcome
+
+Summary = dict[str, Any]
+
+
+def output_paths(
+    sources: Sequence[Path], arguments: argparse.Namespace, suffixes: Callable[[Path], Sequence[str]]
+) -> dict[Path, Path]:
+    """Each input's output file, from `-o` and `--format`. The first of its `suffixes` is its default."""
+    from ...io.export import checked_suffix
+
+    output, chosen = arguments.output, f".{arguments.format}"
+    if not output.is_dir() and (output.exists() or output.suffix[1:].isalpha()):
+        suffix = checked_suffix(output, suffixes(sources[0]))
+        if len(sources) > 1:
+            raise ValueError(f"{len(sources)} inputs need an output folder, not the file {output}.")
+        if arguments.format and chosen != suffix:
+            raise ValueError(f"--format {arguments.format} contradicts the name {output}.")
+        return {sources[0]: output}
+    targets, taken = {}, dict[str, Path]()
+    for source in sources:
+        name = source.stem + (chosen if chosen in suffixes(source) else suffixes(source)[0])
+        # Windows and macOS take names that differ only in case for one file.
+        if (other := taken.setdefault(name.casefold(), source)) != source:
+            raise ValueError(f"{other} and {source} would both be written to the same file, {output / name}.")
+        targets[source] = output / name
+    return targets
+
+
+def write_each(
+    function: Callable[[Any], Any],
+    targets: Mapping[Any, Path],
+    arguments: argparse.Namespace,
+    title: str,
+    *,
+    write: Callable[..., object],
+    summarize: Callable[[Any], Summary],
+) -> tuple[list[Summary], list[str]]:
+    """Run a folder job on the keys of `targets`, each a tuple of inputs, and write the results.
+
+    `function` gets a key with its target appended. Returns the summaries and the failures.
+    """
+    from ...io import Job, check_new
+
+    # With the target in each item, a run into another folder is not taken for this one. It is text,
+    # because a job takes a change in any Path's file for a change of input.
+    items = {(*inputs, str(target.absolute())): target for inputs, target in targets.items()}
+    job = Job(function, list(items))
+    for item, target in items.items():
+        if not job.is_done(item):
+            check_new(target, arguments.overwrite)
+
+    def finish(outcome: "Outcome") -> Summary:
+        target = items[outcome.item]
+        if arguments.overwrite or not (outcome.resumed and target.exists()):
+            write(target, outcome.result, overwrite=arguments.overwrite)
+        return {"input": outcome.item[0], "output": target, **summarize(outcome.result)}
+
+    done = run_folder_job(function, list(items), arguments, title, finish=finish)
+    return list(done.results.values()), list(done.failures.values())
+
+
+def print_summaries(
+    summaries: list[Summary], failures: list[str], arguments: argparse.Namespace, **heading: object
+) -> int:
+    """Print a table, or JSON that starts with `heading`, and return the exit status."""
+    if arguments.json:
+        print_json({**heading, "results": summaries, "failures": failures})
+    elif summaries:
+        print_table(list(summaries[0]), [list(summary.values()) for summary in summaries])
+    return int(bool(failures))
