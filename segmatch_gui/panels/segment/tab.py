@@ -69,7 +69,8 @@ class SegmentTab(Tab):
             row(self.segment_button, self.view.keep_button, self.export_button, self.copy_button),
             self.summary,
             Text("σ, D and the cue steer merging, which goes on from here:"),
-            row(self.merge_button, self.plain_button),
+            self.merge_button,
+            self.plain_button,
         )
         for form in (self.detail, self.scale):
             form.changed.connect(lambda: attempt(self, self._on_control))
