@@ -67,7 +67,9 @@ class Picture:
         if self.pixels.is_labels:
             return np.full((*self.pixels.shape, 3), 128, np.uint8)
         if self.pixels.rgb and self.array().dtype == np.uint8 and self.value_range is None:
-            return self.remember("rgb", None, lambda: np.require(self.array()[..., :3], requirements="CW"))
+            return self.remember(
+                "rgb", None, lambda: np.require(self.array()[..., :3], requirements=["C", "W"])
+            )
         return self.remember("rgb", None, lambda: as_rgb(grey_levels(self.array(), **self.reading)))
 
     def affinity(self, settings: AffinityParameters, progress: Progress | None = None) -> "Affinity":
