@@ -11,6 +11,8 @@ import numpy as np
 
 from ..common.limits import MAX_NEIGHBOURS, MAX_POINT_PAIRS
 
+SPAN, SPANS_A_WORD = 16, 4
+
 
 class Graph(NamedTuple):
     """A neighbourhood as kernels see it: slot m's neighbours are m + steps[j], nearest first.
@@ -22,6 +24,10 @@ class Graph(NamedTuple):
     steps: np.ndarray
     starts: np.ndarray
     adjacent: int  # segments touch through this many of a slot's first steps
+    # A grid's steps again, as runs of SPAN slots, whose labels compare at once into a word of bits.
+    spans: np.ndarray  # (words, SPANS_A_WORD): the step to each run
+    span_masks: np.ndarray  # (words,): the bits that are neighbours
+    span_steps: np.ndarray  # (words, 64): each of those bits' index in `steps`
 
 
 class Neighbourhood(ABC):
@@ -98,7 +104,7 @@ class Disc(Neighbourhood):
         reach = np.array(self._ball.shape) // 2
         self._padded_shape = (self.shape[0], *(np.add(self.shape, reach)[1:].tolist()))
         self.strides = np.cumprod([1, *self._padded_shape[:0:-1]])[::-1]
-        self.margin = int(reach @ self.strides) + 1
+        self.margin = int(reach @ self.strides) + SPAN
 
         offsets = np.argwhere(self._ball) - reach
         forward = offsets[offsets @ self.strides > 0]
@@ -106,7 +112,7 @@ class Disc(Neighbourhood):
         self.offsets = forward[np.argsort(lengths, kind="stable")]
         """(K, ndim): one of each pair of opposite offsets, nearest first."""
         steps = np.outer(self.offsets @ self.strides, [1, -1]).astype(np.int32).ravel()
-        self.graph = Graph(steps, np.empty(0, np.int64), 2 * int((lengths == 1).sum()))
+        self.graph = Graph(steps, np.empty(0, np.int64), 2 * int((lengths == 1).sum()), *_spans(steps))
 
     def sizes(self) -> np.ndarray:
         # Along each axis, only the places near a border differ; count for those, and repeat the middle one.
@@ -154,7 +160,12 @@ class NearPoints(Neighbourhood):
         pairs = pairs[np.lexsort((pairs["j"], pairs["v"], pairs["i"]))]
         counts = np.bincount(pairs["i"], minlength=len(points))
         starts = np.concatenate([[0, 0], np.cumsum(counts), [len(pairs)]])
-        self.graph = Graph((pairs["j"] - pairs["i"]).astype(np.int32), starts, int(counts.max()))
+        self.graph = Graph(
+            (pairs["j"] - pairs["i"]).astype(np.int32),
+            starts,
+            int(counts.max()),
+            *_spans(np.empty(0, np.int32)),
+        )
 
     def sizes(self) -> np.ndarray:
         return self.pixels(np.diff(self.graph.starts)).astype(np.float32) + 1
@@ -165,6 +176,21 @@ def positive(value: float, name: str) -> float:
     if not (isinstance(value, Real) and 0 < value < math.inf):
         raise ValueError(f"{name} must be a finite number above 0; got {value}.")
     return float(value)
+
+
+def _spans(steps: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The last three fields of a `Graph`."""
+    firsts: list[int] = []
+    for step in np.sort(steps).tolist():
+        if not firsts or step >= firsts[-1] + SPAN:
+            firsts.append(step)
+    spans = np.pad(np.array(firsts, np.int32), (0, -len(firsts) % SPANS_A_WORD))
+    span = np.searchsorted(firsts, steps, "right") - 1
+    indices = np.full((len(spans), SPAN), -1, np.int32)
+    indices[span, steps - spans[span]] = np.arange(len(steps))
+    indices = indices.reshape(-1, SPANS_A_WORD * SPAN)
+    masks = (indices >= 0) @ (np.uint64(1) << np.arange(SPANS_A_WORD * SPAN, dtype=np.uint64))
+    return spans.reshape(-1, SPANS_A_WORD), masks, indices
 
 
 def _check_pair_count(count: int, radius: float) -> None:

@@ -9,7 +9,7 @@ from .neighbourhood import Disc, Graph, Neighbourhood
 from .weights import Field, Run, pairs_around, weigh
 
 RUN_LENGTH = 1024  # short enough for a run's rows to stay in the first-level cache
-_PAIRS_PER_BAND = 2**22
+_PAIRS_PER_BAND = 2**21
 
 
 def neighbour_sums(

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numba.extending
 
 Kernel = Callable[..., Any]
 
@@ -53,3 +54,6 @@ borrowing_kernel = _compiler(fastmath={"contract"}, _nrt=False)
 
 inline_kernel = _compiler(fastmath={"contract"}, _nrt=False, forceinline=True)
 """A `borrowing_kernel` that is copied into its callers, for small work with many arrays as arguments."""
+
+intrinsic: Callable[[Kernel], Kernel] = numba.extending.intrinsic
+"""numba's `intrinsic`, typed as kernels call it: without the typing context."""

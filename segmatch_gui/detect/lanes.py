@@ -9,7 +9,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+from ..common.jit import intrinsic
 
 LANES = 8  # exemplars in one vector
 TILE = 8  # windows whose sums stay in registers

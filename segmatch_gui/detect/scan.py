@@ -116,7 +116,7 @@ def _scan(group: np.ndarray, scene: np.ndarray, starts: np.ndarray, layout: _Lay
                 run[:] = multiply
                 for column in range(first, min(first + layout.run, width)):
                     shift = (row * scene.shape[1] + column) * depth + low
-                    tile_products(group[row, column, low:high], pairs, starts[tile], shift, sums)  # type: ignore[call-arg]
+                    tile_products(group[row, column, low:high], pairs, starts[tile], shift, sums)
                     _combine(run, sums, np.float32(1), layout.scale, multiply)
                 _combine(totals[tile], run, 0.0, 1.0, multiply)
                 if multiply:

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..affinity.neighbourhood import Graph
-from ..affinity.weights import Batch, Field, pack, pair_at, step_range, weigh
+from ..affinity.weights import Batch, Field, pair_at, weigh
 from ..common.jit import borrowing_kernel, inline_kernel
+from .finding import list_neighbours_in
 
 # A "mass" packs a count of neighbours above their summed affinity in fixed point. One integer addition
 # updates both, and the sum does not depend on the order of its terms.
@@ -69,28 +70,30 @@ def tally_contact(
     segments: Segments, graph: Graph, field: Field, work: Workspace, walked: int, other: int
 ) -> int:
     """Tally both sides of a pair of segments by walking one, and return how many pixels that touched."""
-    label, steps, packed = segments.label, graph.steps, work.packed
+    batch = Batch(work.packed, graph.steps)
     touched, count, pixel = 0, 0, walked
     for remaining in range(segments.size[walked], 0, -1):
         if is_exposed(segments, pixel):
-            low, high = step_range(graph, pixel)
-            for j in range(low, high):
-                # Always writing, and counting only matches, avoids a branch that cannot be predicted.
-                packed[np.uint64(count)] = pack(pixel, j)
-                count += label[np.uint64(pixel + steps[np.uint64(j)])] == np.int32(other)
+            before, count = count, list_neighbours_in(segments.label, graph, pixel, other, work.packed, count)
+            work.touched[np.uint64(touched)] = pixel
+            touched += count > before
         if count >= BATCH_LENGTH or remaining == 1:
-            weigh(field, Batch(packed, steps), work.weights[:count], work.scratch)
-            touched, count = _tally_batch(work, Batch(packed, steps), count, touched), 0
+            weigh(field, batch, work.weights[:count], work.scratch)
+            touched, count = _tally_batch(work, batch, count, touched), 0
         pixel = segments.following[np.uint64(pixel)]
     return touched
 
 
 @inline_kernel
 def _tally_batch(work: Workspace, batch: Batch, count: int, touched: int) -> int:
+    # A walked pixel's pairs come together, so its own total can stay in a register.
+    previous = total = np.int64(0)
     for i in range(count):
         pixel, neighbour, _ = pair_at(batch, i)
         mass = pair_mass(work.weights[i])
-        touched = add_tally(work, neighbour, mass, add_tally(work, pixel, mass, touched))
+        previous, total = np.int64(pixel), total * (np.int64(pixel) == previous) + mass
+        work.tally[pixel] = total
+        touched = add_tally(work, neighbour, mass, touched)
     return touched
 
 

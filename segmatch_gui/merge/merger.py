@@ -18,6 +18,7 @@ from .rounds import NEVER, SPANNING, Proposals, Round, Scene, commit, propose
 # From pixels, the first rounds hold most merges and need only a cheap guess at each partner.
 _GUESSING_ROUNDS = 6
 _SHORTEST_STRIP = 2**14
+_WORTH_THREADS = 1000  # proposals
 _MERGES_PER_PART = 2**18
 _PAIRS_PER_TASK = 2**22
 _WORKSPACE_SLOTS = 2**26  # over all threads
@@ -69,9 +70,7 @@ class Merger:
         now = Round(self._number, score, self._number <= self._guessing_rounds, self._apart)
         starts = range(0, self._slots, self._task_length)
         proposed = thread_map(partial(self._propose, now), starts, portion(progress, 0, 0.6))
-        strips = [proposed[i : i + self._tasks_a_strip] for i in range(0, len(proposed), self._tasks_a_strip)]
-        outcomes = thread_map(partial(self._commit_inside, now), strips, portion(progress, 0.6, 0.9))
-        inside, crossing = [merges for merges, _ in outcomes], np.concatenate([left for _, left in outcomes])
+        inside, crossing = self._commit_by_strip(now, proposed, portion(progress, 0.6, 0.9))
         merged = 0
         for merges in chain(_interleaved(inside), self._commit_in_turn(now, crossing)):
             report(progress, 0.9)
@@ -85,6 +84,16 @@ class Merger:
         proposers = np.empty(stop - start, np.int32)
         with self._workspace() as work:
             return proposers[: propose(self._scene, work, now, start, stop, proposers)]
+
+    def _commit_by_strip(
+        self, now: Round, proposed: list[np.ndarray], progress: Progress | None
+    ) -> tuple[list[Merges], np.ndarray]:
+        """Each strip's merges, and the proposers that are left for one thread."""
+        if sum(map(len, proposed)) < _WORTH_THREADS:
+            return [], np.concatenate(proposed)
+        strips = [proposed[i : i + self._tasks_a_strip] for i in range(0, len(proposed), self._tasks_a_strip)]
+        outcomes = thread_map(partial(self._commit_inside, now), strips, progress)
+        return [merges for merges, _ in outcomes], np.concatenate([left for _, left in outcomes])
 
     def _commit_inside(self, now: Round, proposed: list[np.ndarray]) -> tuple[Merges, np.ndarray]:
         """The merges within one strip, and the proposers whose merge would reach beyond it."""
@@ -130,7 +139,7 @@ class Merger:
 
 def _interleaved(strips: list[Merges]) -> Iterator[Merges]:
     """The strips' merges mixed, each in its order, so that a replay coarsens the whole picture together."""
-    count = sum(len(strip.ranks) for strip in strips) // _MERGES_PER_PART + 1
+    count = -(-sum(len(strip.ranks) for strip in strips) // _MERGES_PER_PART)
     for part in range(count):
         columns = zip(*strips, strict=True)
         shares = (

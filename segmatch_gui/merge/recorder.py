@@ -29,7 +29,8 @@ class Recorder:
         return self.history.ids_at(-1) if len(self.history) else self.history.initial
 
     def begin_stage(self, affinity: Affinity, similarity: Similarity, forced: bool = False) -> None:
-        self._layout = affinity.neighbourhood
+        ids = np.arange(1, math.prod(affinity.shape) + 1, dtype=np.int32).reshape(affinity.shape)
+        self._id_of_slot = affinity.neighbourhood.spread(ids, np.int32)
         stage = Stage(len(self.history), affinity.sigma, affinity.radius, similarity, forced)
         # A stage that made no merge has left nothing to describe.
         earlier = (past for past in self.history.stages if past.start < stage.start)
@@ -39,7 +40,7 @@ class Recorder:
         """Append the `sides` and `changes` of some `Merges`."""
         now, start = self.history.similarity_at(-1), len(self.history)
         stop = start + len(sides)
-        self._pairs[start:stop] = self._layout.pixel_of(sides[:, :2]) + 1
+        self._pairs[start:stop] = self._id_of_slot.take(sides[:, :2])
         self._sizes[start:stop] = sides[:, 2:]
         entropies = np.cumsum(changes, axis=0, out=self._entropies[start:stop])
         entropies /= -math.prod(self.history.shape)

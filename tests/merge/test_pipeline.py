@@ -1,3 +1,4 @@
+import threading
 from itertools import pairwise
 
 import numpy as np
@@ -127,8 +128,12 @@ def test_progress_rises_to_one_and_cancels(photo):
         if done > 0:
             raise sm.Cancelled
 
+    before = set(threading.enumerate())
     with pytest.raises(sm.Cancelled):
         sm.segment(photo, progress=cancel)
+    for abandoned in set(threading.enumerate()) - before:
+        abandoned.join(30)
+        assert not abandoned.is_alive()
 
 
 @pytest.mark.parametrize(
