@@ -14,11 +14,10 @@ from qtpy.QtWidgets import (
 import segmatch_gui as sm
 from segmatch_gui import io
 from segmatch_gui.panels.disc import disc_at
+from segmatch_gui.panels.dock import TABS
 from segmatch_gui.panels.launch import open_files
 from segmatch_gui.panels.warm import warm_up
 from segmatch_gui.panels.widgets import Fold
-
-MAIN_TABS = ["Segment", "Merge", "Compare"]
 
 
 def endless(progress):
@@ -61,7 +60,7 @@ def test_a_disabled_button_says_what_is_missing(user):
         assert "image" in button.toolTip() or "no result" in button.toolTip()
 
 
-@pytest.mark.parametrize("title", MAIN_TABS)
+@pytest.mark.parametrize("title", TABS)
 def test_a_tab_fits_and_each_control_has_a_tooltip_and_a_tab_stop(user, dock, viewer, photo, qtbot, title):
     viewer.add_image(photo, name="a very long name " * 20)
     user.open(title)

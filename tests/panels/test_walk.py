@@ -8,6 +8,7 @@ import weakref
 from contextlib import suppress
 
 import numpy as np
+import psutil
 from napari.layers import Labels
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QApplication, QCheckBox, QComboBox, QPushButton, QSlider, QTabWidget
@@ -19,6 +20,8 @@ from segmatch_gui.panels.widgets import MenuButton
 
 ACTIONS = int(os.environ.get("SEGMATCH_WALK", 80))
 MOST_LAYERS = 9
+SETTLING_ACTIONS = 1000  # by then each tab and its kernels have loaded
+MOST_GROWTH = 150e6  # bytes of resident memory after that
 
 
 class Walker:
@@ -161,8 +164,13 @@ def test_a_random_walk_leaves_no_exception_worker_or_garbage(user, viewer, photo
         user.dock,
         Walker(user, photo, tmp_path / "walk.segmatch"),
     )
+    resident = []
     for _ in range(ACTIONS):
         walker.act()
+        resident.append(psutil.Process().memory_info().rss)
+    if ACTIONS > SETTLING_ACTIONS:
+        print("Resident MB:", [round(size / 1e6) for size in resident[199::200]])
+        assert resident[-1] - resident[SETTLING_ACTIONS] < MOST_GROWTH
     viewer.layers.clear()
     user.wait()
     walker.close()
