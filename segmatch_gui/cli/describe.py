@@ -84,14 +84,12 @@ def _describe_file(
 
 
 def _labelings(images: list[Path], labels: Path | None) -> list[Path | None]:
-    from ..io import LABEL_SUFFIXES, list_images
+    from ..io.files import LABEL_SUFFIXES, by_stem, list_images
 
     if labels is None or not labels.is_dir():
         return [labels] * len(images)
-    by_stem: dict[str, list[Path]] = {}
-    for path in list_images(labels, LABEL_SUFFIXES):
-        by_stem.setdefault(path.stem.casefold(), []).append(path)
+    named = by_stem(list_images(labels, LABEL_SUFFIXES))
     for image in images:
-        if (count := len(by_stem.get(image.stem.casefold(), []))) != 1:
+        if (count := len(named.get(image.stem.casefold(), []))) != 1:
             raise ValueError(f"{labels} must hold one labeling named {image.stem}; it has {count}.")
-    return [by_stem[image.stem.casefold()][0] for image in images]
+    return [named[image.stem.casefold()][0] for image in images]

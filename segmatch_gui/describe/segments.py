@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..common.borders import adjacent_pairs
 from ..common.jit import kernel
 from ..common.numbering import number_segments
 
@@ -40,6 +41,7 @@ def measure_segments(labels: np.ndarray) -> Segments:
     row, column, rows, mixed, columns = (sums[:, 1:] / sums[:, :1]).T
     rows, mixed, columns = rows - row**2, mixed - row * column, columns - column**2
     middle, spread = (rows + columns) / 2 + 1 / 12, np.hypot((columns - rows) / 2, mixed)
+    pairs = adjacent_pairs(numbers).astype(np.int64)
     return Segments(
         numbers=numbers,
         values=labels.reshape(-1)[firsts],
@@ -47,13 +49,8 @@ def measure_segments(labels: np.ndarray) -> Segments:
         centres=np.column_stack([row, column]),
         eigenvalues=np.column_stack([middle + spread, np.maximum(middle - spread, 1 / 12)]),
         tilts=np.arctan2(2 * mixed, columns - rows) / (4 * np.pi),
-        neighbours=np.column_stack(np.divmod(_distinct(_contacts(numbers, count)), count)),
+        neighbours=pairs[np.lexsort(pairs.T[::-1])],
     )
-
-
-def _distinct(keys: np.ndarray) -> np.ndarray:
-    keys.sort()  # several times as fast as the hashing in np.unique
-    return keys[np.diff(keys, prepend=-1) != 0]
 
 
 @kernel
@@ -70,19 +67,3 @@ def _moments(numbers: np.ndarray, count: int) -> np.ndarray:
                 sums[line[start], 5] += length * (length * length - 1) / 12
                 start = stop
     return sums
-
-
-@kernel
-def _contacts(numbers: np.ndarray, count: int) -> np.ndarray:
-    """`lower * count + higher` for segments that touch, with most repeats left out."""
-    keys = []
-    for y, line in enumerate(numbers):
-        above = numbers[max(y - 1, 0)]
-        for x in range(len(line)):
-            here = line[x]
-            # A contact that carries on from the pixel above, or from the left, is listed already.
-            if x and line[x - 1] != here and (y == 0 or above[x] != here or above[x - 1] != line[x - 1]):
-                keys.append(min(here, line[x - 1]) * count + max(here, line[x - 1]))
-            if above[x] != here and (x == 0 or line[x - 1] != here or above[x - 1] != above[x]):
-                keys.append(min(here, above[x]) * count + max(here, above[x]))
-    return np.array(keys, np.int64)

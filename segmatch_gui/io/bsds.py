@@ -1,13 +1,12 @@
 """Find the files of a BSDS-style folder, and read anyone's results for it."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from .files import IMAGE_SUFFIXES, LABEL_SUFFIXES, list_images
+from .files import IMAGE_SUFFIXES, LABEL_SUFFIXES, by_stem, list_images, subfolders
 from .labelings import read_labelings
 from .matlab import read_mat
 
@@ -44,9 +43,9 @@ def find_cases(dataset: Path, split: str | None = None, results: Path | None = N
     if not sources.is_dir():
         raise ValueError(f"{sources}: There is no such folder.")
     if split:
-        sources = _subfolders(sources).get(split.casefold(), sources)
-    wanted = _by_name(list_images(truths, LABEL_SUFFIXES))
-    given = _by_name(list_images(sources, LABEL_SUFFIXES if results else IMAGE_SUFFIXES))
+        sources = subfolders(sources).get(split.casefold(), sources)
+    wanted = by_stem(list_images(truths, LABEL_SUFFIXES))
+    given = by_stem(list_images(sources, LABEL_SUFFIXES if results else IMAGE_SUFFIXES))
     kind = "result" if results else "image"
     found = Cases([], {}, truths)
     for name in wanted | given:
@@ -88,20 +87,9 @@ def _cuts(contours: np.ndarray, thresholds: Sequence[float]) -> Iterator[np.ndar
         yield ndimage.label(contours <= threshold, np.ones((3, 3)))[0][1::2, 1::2]
 
 
-def _subfolders(folder: Path) -> dict[str, Path]:
-    return {child.name.casefold(): child for child in sorted(folder.iterdir()) if child.is_dir()}
-
-
 def _child(folder: Path, name: str) -> Path:
-    children = _subfolders(folder)
+    children = subfolders(folder)
     if name.casefold() not in children:
         others = ", ".join(child.name for child in children.values()) or "none"
         raise ValueError(f"{folder}: There is no folder {name} in it. Its folders are: {others}.")
     return children[name.casefold()]
-
-
-def _by_name(files: Iterable[Path]) -> dict[str, list[Path]]:
-    named = defaultdict(list)
-    for file in files:
-        named[file.stem.casefold()].append(file)
-    return dict(named)

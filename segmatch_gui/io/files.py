@@ -130,3 +130,21 @@ def describe_error(error: BaseException) -> str:
         return f"There is not enough memory. {error}".strip()
     cause = " ".join(str(error).splitlines())
     return cause if isinstance(error, ValueError | OSError) else f"{type(error).__name__}: {cause}"
+
+
+def subfolders(folder: Path) -> dict[str, Path]:
+    """A folder's folders, by name in lower case. Hidden ones and what archivers add are left out."""
+    found: dict[str, Path] = {}
+    for child in sorted(folder.iterdir()):
+        is_listed = child.is_dir() and not child.name.startswith((".", "__"))
+        if is_listed and found.setdefault(child.name.casefold(), child) != child:
+            raise ValueError(f"{folder} has two folders that differ only in letter case: {child.name}.")
+    return found
+
+
+def by_stem(files: Iterable[Path]) -> dict[str, list[Path]]:
+    """Files grouped by their names in lower case, without the suffix."""
+    groups: dict[str, list[Path]] = {}
+    for file in files:
+        groups.setdefault(file.stem.casefold(), []).append(file)
+    return groups

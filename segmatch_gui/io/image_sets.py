@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .files import PathLike, list_images, reading
+from .files import PathLike, list_images, reading, subfolders
 
 MAX_TRAINING_IMAGES = 20_000  # the kernel matrix grows with their square
 _VALIDATION_NAMES = ("val", "valid", "validation", "test")
@@ -35,7 +35,7 @@ def read_image_set(folder: PathLike) -> ImageSet:
         is held out.
     """
     root = Path(folder)
-    children = _subfolders(root)
+    children = subfolders(root)
     years = [place for place in (root, *children.values()) if (place / "ImageSets" / "Main").is_dir()]
     if len(years) > 1:
         raise ValueError(f"{root} holds several VOC folders. Name one: {', '.join(map(str, years))}.")
@@ -49,16 +49,6 @@ def read_image_set(folder: PathLike) -> ImageSet:
             f"{both[0]} is listed for both training and validation, which would flatter the score."
         )
     return images
-
-
-def _subfolders(folder: Path) -> dict[str, Path]:
-    """By name in lower case. Hidden folders and what archivers add are left out."""
-    found: dict[str, Path] = {}
-    for child in sorted(folder.iterdir()):
-        is_listed = child.is_dir() and not child.name.startswith((".", "__"))
-        if is_listed and found.setdefault(child.name.casefold(), child) != child:
-            raise ValueError(f"{folder} has two folders that differ only in letter case: {child.name}.")
-    return found
 
 
 def _read_voc(root: Path) -> ImageSet:
@@ -105,8 +95,8 @@ def _read_list(path: Path, labelled: bool) -> dict[str, int]:
 def _read_class_folders(root: Path, children: dict[str, Path]) -> ImageSet:
     held_out = next((children[name] for name in _VALIDATION_NAMES if name in children), None)
     # A folder called train that holds images is a class: the vehicle.
-    is_split = "train" in children and bool(_subfolders(children["train"]))
-    folders = _subfolders(children["train"]) if is_split else children
+    is_split = "train" in children and bool(subfolders(children["train"]))
+    folders = subfolders(children["train"]) if is_split else children
     if len(folders) < 2:
         raise ValueError(
             f"{root} is not a data set. It needs ImageSets/Main and JPEGImages, as in PASCAL VOC, or "
@@ -122,7 +112,7 @@ def _read_class_folders(root: Path, children: dict[str, Path]) -> ImageSet:
         held = set() if is_split else set(images[1::_HELD_OUT])
         for image in images:
             (val if image in held else train)[image] = truths[name]
-    for name, folder in (_subfolders(held_out) if is_split and held_out else {}).items():
+    for name, folder in (subfolders(held_out) if is_split and held_out else {}).items():
         if name not in truths:
             raise ValueError(f"{folder}: This class has no folder in {children['train']}.")
         val |= dict.fromkeys(list_images(folder), truths[name])

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...common.borders import cracks, distinct_pairs
 from ...common.jit import inline_kernel, summing_kernel
 from ...common.numbering import number_segments
 from ...common.progress import Progress
 from ...common.threads import thread_map
 from .appearance import ENERGIES, GROUPS, WORDS, Appearance
-from .borders import cracks, distinct_pairs
 
 SCALES = 4
 _CELL = 8

@@ -6,9 +6,9 @@ import numpy as np
 
 from ...affinity.model import Affinity, Term
 from ...affinity.neighbourhood import Disc
+from ...common.borders import distinct_pairs
 from ...common.progress import Progress
 from ..greedy import anneal
-from .borders import distinct_pairs
 from .trees import Tree
 
 STAGES = 20

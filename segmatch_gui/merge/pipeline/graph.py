@@ -6,10 +6,10 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.special import expit
 
+from ...common.borders import distinct_pairs
 from ...common.jit import kernel
 from .appearance import GROUPS, Appearance
 from .arcs import Arcs
-from .borders import distinct_pairs
 
 MODES = 16
 STRENGTHS = np.array([0.05, 0.15, 0.3, 0.5, 0.7], np.float32)

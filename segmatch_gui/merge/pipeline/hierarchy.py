@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...common.borders import cracks
 from ...common.progress import Progress
 from ...oversegment.hierarchy import Hierarchy
-from .borders import cracks
 from .parameters import SegmentParameters
 from .trees import Tree
 

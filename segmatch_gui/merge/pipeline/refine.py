@@ -5,12 +5,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ...common.borders import adjacent_pairs, distinct_pairs
 from ...common.jit import inline_kernel, kernel
 from ...common.progress import Progress, portion, report
 from ...common.threads import thread_map
 from ...oversegment.colours import bands
 from ...oversegment.pieces import components, find_root
-from .borders import adjacent_pairs, distinct_pairs
 from .hierarchy import DetailHierarchy
 from .survey import colour_span
 from .trees import Tree

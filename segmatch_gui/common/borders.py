@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...common.numbering import number_segments
+from .numbering import number_segments
 
 
 def cracks(regions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
