@@ -73,6 +73,7 @@ class HeatMap(Plot):
         for side, names in (("left", rows), ("bottom", columns)):
             ticks = [(index + 0.5, name) for index, name in enumerate(names)]
             self.getAxis(side).setTicks([ticks[:: 1 + len(names) // MOST_TICKS]])
+            self.getAxis(side).setStyle(tickLength=0)  # a tick beside a score reads as a minus sign
         for number in self._numbers:
             self.removeItem(number)
         self._numbers = []
