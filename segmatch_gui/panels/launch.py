@@ -26,11 +26,20 @@ def open_files(dock: Dock, paths: Sequence[str | Path]) -> None:
         except EXPECTED_ERRORS as error:
             problems.append(describe(error))
     for layer_data in layers:
-        dock.viewer.add_layer(Layer.create(*layer_data))
+        _add_layer(dock.viewer, Layer.create(*layer_data))
     dock.viewer.reset_view()
     dock.pages.setCurrentIndex(dock.titles.index("Merge"))
     if problems:
         dock.complain(" ".join(problems))
+
+
+def _add_layer(viewer: napari.Viewer, layer: Layer) -> None:
+    # napari fails to add a hidden RGB image to its 3D view, though it can switch to that view with one.
+    shown = viewer.dims.ndisplay
+    if not layer.visible:
+        viewer.dims.ndisplay = 2
+    viewer.add_layer(layer)
+    viewer.dims.ndisplay = shown
 
 
 def open_window(paths: Sequence[str | Path] = ()) -> Dock:

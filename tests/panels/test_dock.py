@@ -47,6 +47,16 @@ def test_a_bad_file_is_named_and_the_rest_open(user, dock, photo, tmp_path):
     assert "bad.png" in user.status
 
 
+def test_saved_work_with_a_hidden_colour_layer_opens_in_the_3d_view(user, dock, viewer, photo, tmp_path):
+    layers = [(np.zeros((3, 8, 8)), {"rgb": False}, "image"), (photo, {"visible": False}, "image")]
+    layers.append((np.stack([photo] * 2), {"visible": False}, "image"))
+    io.save_work(tmp_path / "work.segmatch", io.Work(layers, {}))
+    viewer.dims.ndisplay = 3
+    open_files(dock, [tmp_path / "work.segmatch"])
+    user.wait()
+    assert (len(viewer.layers), viewer.dims.ndisplay) == (3, 3)
+
+
 def test_warming_up_runs_to_its_end():
     shares = []
     warm_up(shares.append)
