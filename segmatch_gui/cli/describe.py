@@ -16,6 +16,7 @@ from .frame import (
     add_json_option,
     add_options,
     add_overwrite_option,
+    add_range_option,
     from_options,
     output_paths,
     print_summaries,
@@ -34,13 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help="a labeling to use in place of the watershed, or a folder of labelings named like the images",
     )
-    parser.add_argument(
-        "--value-range",
-        nargs=2,
-        type=float,
-        metavar=("LOW", "HIGH"),
-        help="the values that count as black and white (default: those for 8 bits, else the extremes)",
-    )
+    add_range_option(parser)
     add_overwrite_option(parser)
     add_json_option(parser)
     add_job_options(parser)

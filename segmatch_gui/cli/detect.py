@@ -12,7 +12,7 @@ from typing import get_args
 
 from ..detect.parameters import DetectorParameters, Rule, SearchParameters
 from ..oversegment.parameters import METHODS
-from .frame import add_job_options, add_json_option, add_options, add_overwrite_option
+from .frame import add_job_options, add_json_option, add_options, add_overwrite_option, add_range_option
 
 _ACTIONS = {
     "train": "learn an object from patches, and save the detector",
@@ -58,13 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add_overwrite_option(action)
     for action in (train, find, score, rank):
         add_json_option(action)
-        action.add_argument(
-            "--value-range",
-            nargs=2,
-            type=float,
-            metavar=("LOW", "HIGH"),
-            help="the values that count as 0 and 255 (default: those for 8 bits, else the patches' extremes)",
-        )
+        add_range_option(action, "the patches' extremes")
 
 
 def _add_truth_options(parser: argparse.ArgumentParser) -> None:

@@ -7,6 +7,7 @@ from .options import (
     add_json_option,
     add_options,
     add_overwrite_option,
+    add_range_option,
     from_options,
     given_options,
 )
@@ -19,6 +20,7 @@ __all__ = [
     "add_json_option",
     "add_options",
     "add_overwrite_option",
+    "add_range_option",
     "from_options",
     "given_options",
     "output_paths",

@@ -56,12 +56,17 @@ def add_image_options(parser: argparse.ArgumentParser) -> None:
         choices=["image", "labels"],
         help="what the PNG, TIFF and other lossless files hold (default: judged from their pixels)",
     )
+    add_range_option(parser)
+
+
+def add_range_option(parser: argparse.ArgumentParser, extremes: str = "each image's extremes") -> None:
+    """Add `--value-range`, whose default for other types than 8 bits is `extremes`."""
     parser.add_argument(
         "--value-range",
         nargs=2,
         type=float,
         metavar=("LOW", "HIGH"),
-        help="the values that count as 0 and 255 (default: those for 8 bits, else each image's extremes)",
+        help=f"the values that count as 0 and 255 (default: those for 8 bits, else {extremes})",
     )
 
 
