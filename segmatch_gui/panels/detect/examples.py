@@ -40,7 +40,7 @@ class Recipe:
     def train(self, progress: Progress | None) -> Detector:
         """Boxes are brought to the size of the folders' patches or, without those, of the first box."""
         positives, negatives = (
-            [checked_plane(patch, None) for patch in read_patches([folder], progress)] if folder else []
+            [checked_plane(patch, True) for patch in read_patches([folder], progress)] if folder else []
             for folder in self.folders
         )
         value_range = self.value_range
