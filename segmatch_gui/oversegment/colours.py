@@ -4,18 +4,10 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..common.bands import BAND_PIXELS, bands
 from ..common.images import ValueRange, checked_image, grey_levels, own_range
 from ..common.progress import Progress
 from ..common.threads import thread_map
-
-BAND_PIXELS = 2**18
-"""The pixels handled between two progress reports."""
-
-
-def bands(shape: tuple[int, ...]) -> list[slice]:
-    """Runs of rows that cover an image, each of about `BAND_PIXELS`."""
-    step = max(1, BAND_PIXELS // shape[1])
-    return [slice(top, min(top + step, shape[0])) for top in range(0, shape[0], step)]
 
 
 def colours_of(
@@ -42,12 +34,13 @@ def colours_of(
         levels = grey_levels(values[rows], value_range, channels=True)
         np.clip(levels, 0, 255, out=levels)
         if axes is None:
+            # Not the cue's exact Lab: `segment` was fitted on OpenCV's, which interpolates a table.
             levels *= np.float32(1 / 255)
             cv2.cvtColor(levels, cv2.COLOR_RGB2Lab, colours[rows])
         else:
             np.matmul(levels, axes, out=colours[rows])
 
-    thread_map(convert, bands((len(values), values.shape[1] * max(1, values.shape[2] // 3))), progress)
+    thread_map(convert, bands(values.shape, 1 / max(1, values.shape[2] // 3)), progress)
     return colours
 
 

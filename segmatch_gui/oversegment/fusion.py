@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..common.bands import bands
+from ..common.forest import find_root
 from ..common.jit import borrowing_kernel, kernel
 from ..common.progress import Progress, portion, report
-from .colours import bands
 from .hierarchy import Hierarchy
-from .pieces import find_root
 
 # Pairs wait in buckets of cost, not in a heap, which keeps the time linear.
 _BUCKETS_PER_OCTAVE = 8

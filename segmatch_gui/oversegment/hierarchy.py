@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..common.bands import bands
+from ..common.forest import roots_after
 from ..common.jit import kernel
 from ..common.progress import Progress, report
-from .colours import bands
 from .parameters import OversegmentParameters
 
 
@@ -27,21 +28,14 @@ class Hierarchy:
     def cut(self, n_segments: int, progress: Progress | None = None) -> np.ndarray:
         """(H, W) int32 labels from 1, of exactly `min(n_segments, finest_count)` segments."""
         count = min(OversegmentParameters(n_segments=n_segments).n_segments, self.finest_count)
-        names = _names_after(self.joins[: self.finest_count - count], self.finest_count)
+        joins = self.joins[: self.finest_count - count]
+        names = roots_after(joins[:, 0], joins[:, 1], self.finest_count)
         label_of_name = np.zeros(self.finest_count, np.int32)
         labels, used = np.empty_like(self.regions), 0
         for rows in bands(labels.shape):
             used = _paint(self.regions[rows].ravel(), names, label_of_name, used, labels[rows].ravel())
             report(progress, rows.stop / len(labels))
         return labels
-
-
-@kernel
-def _names_after(joins: np.ndarray, count: int) -> np.ndarray:
-    names = np.arange(count, dtype=np.int32)
-    for index in range(len(joins) - 1, -1, -1):
-        names[joins[index, 0]] = names[joins[index, 1]]
-    return names
 
 
 @kernel

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..common.bands import bands
+from ..common.forest import find_root
 from ..common.jit import borrowing_kernel
 from ..common.progress import Progress, report
-from .colours import bands
 
 
 def basins(relief: np.ndarray, progress: Progress | None = None) -> tuple[np.ndarray, int]:
@@ -27,15 +28,6 @@ def components(labels: np.ndarray, progress: Progress | None = None) -> tuple[np
     (array([[0, 0, 1, 2]], dtype=int32), 3)
     """
     return _trees(_link_equal, np.ascontiguousarray(labels, np.int32), progress)
-
-
-@borrowing_kernel
-def find_root(parents: np.ndarray, node: int) -> int:
-    """The root of `node` in a union-find forest, halving the path on the way."""
-    while parents[node] != node:
-        parents[node] = parents[parents[node]]
-        node = parents[node]
-    return node
 
 
 def _trees(

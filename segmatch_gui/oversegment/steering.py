@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from ..common.bands import bands
 from ..common.jit import borrowing_kernel
 from ..common.progress import Progress, portion, report
 from ..common.threads import thread_map
-from .colours import bands
 from .fusion import fuse
 from .pieces import components
 
@@ -50,7 +50,7 @@ class Steering:
             return labels
         enlarged = np.empty(colours.shape[:2], np.int32)
         thread_map(
-            lambda rows: _enlarge(labels, small, colours, rows.start, enlarged[rows]),
+            lambda rows: _fill_from_nearest(labels, small, colours, rows.start, enlarged[rows]),
             bands(colours.shape),
             portion(progress, share, 0.8),
         )
@@ -97,8 +97,13 @@ def _shrunk(colours: np.ndarray, pixels: int) -> np.ndarray:
 
 
 @borrowing_kernel
-def _enlarge(labels: np.ndarray, small: np.ndarray, colours: np.ndarray, top: int, out: np.ndarray) -> None:
-    """Give each pixel the label of whichever of the four small pixels around it is nearest and most alike."""
+def _fill_from_nearest(
+    labels: np.ndarray, small: np.ndarray, colours: np.ndarray, top: int, out: np.ndarray
+) -> None:
+    """Give each pixel the label of whichever of the four small pixels around it is nearest and most alike.
+
+    `segment` lets nine pixels vote instead, which smooths outlines but outvotes the smallest segments.
+    """
     height, width = labels.shape
     down, across = height / colours.shape[0], width / colours.shape[1]
     for row in range(top, top + len(out)):

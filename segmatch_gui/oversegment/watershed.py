@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..common.bands import bands
 from ..common.images import ValueRange
 from ..common.jit import borrowing_kernel
 from ..common.progress import Progress, portion
 from ..common.threads import thread_map
-from .colours import bands, colours_of
+from .colours import colours_of
 from .fusion import fuse
 from .hierarchy import Hierarchy
 from .parameters import MAX_SEGMENTS, scale_counts

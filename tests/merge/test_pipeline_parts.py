@@ -7,9 +7,9 @@ from scipy.special import expit
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import segmatch_gui as sm
+from segmatch_gui.common.blas import serial_blas
 from segmatch_gui.common.borders import adjacent_pairs
 from segmatch_gui.merge.pipeline.appearance import Appearance
-from segmatch_gui.merge.pipeline.blas import serial_blas
 from segmatch_gui.merge.pipeline.cascade import stakes
 from segmatch_gui.merge.pipeline.consensus import consensus
 from segmatch_gui.merge.pipeline.graph import AREA, LENGTH, SEAMS, region_sums

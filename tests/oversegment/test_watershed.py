@@ -7,7 +7,7 @@ from skimage import data as pictures
 from skimage import measure
 
 import segmatch_gui as sm
-from segmatch_gui.oversegment import colours, watershed_hierarchy, watershed_scales
+from segmatch_gui.oversegment import watershed_hierarchy, watershed_scales
 from segmatch_gui.oversegment.fusion import fuse
 from segmatch_gui.oversegment.pieces import basins, components
 
@@ -29,7 +29,7 @@ def test_a_cut_has_at_most_the_basins():
 def test_bands_leave_no_trace(monkeypatch):
     image = pictures.astronaut()[::4, ::4]
     whole = watershed_hierarchy(image)
-    monkeypatch.setattr(colours, "BAND_PIXELS", 300)
+    monkeypatch.setattr("segmatch_gui.common.bands.BAND_PIXELS", 300)
     np.testing.assert_array_equal(watershed_hierarchy(image).cut(80), whole.cut(80))
 
 

@@ -5,12 +5,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ...common.bands import bands
 from ...common.borders import adjacent_pairs, distinct_pairs
+from ...common.forest import find_root
 from ...common.jit import inline_kernel, kernel
 from ...common.progress import Progress, portion, report
 from ...common.threads import thread_map
-from ...oversegment.colours import bands
-from ...oversegment.pieces import components, find_root
+from ...oversegment.pieces import components
 from .hierarchy import DetailHierarchy
 from .survey import colour_span
 from .trees import Tree
@@ -37,7 +38,7 @@ def refine(
     voters = _Voters(rough.regions, working, spread > 0, (_NOISE * colour_span(working)) ** 2)
     regions = np.empty(colours.shape[:2], np.int32)
     thread_map(
-        lambda rows: _enlarge(voters, colours, rows.start, regions[rows]),
+        lambda rows: _fill_by_vote(voters, colours, rows.start, regions[rows]),
         bands(regions.shape),
         portion(progress, 0, 0.5),
     )
@@ -75,7 +76,7 @@ def _survey(
 
 
 @kernel
-def _enlarge(voters: _Voters, colours: np.ndarray, top: int, out: np.ndarray) -> None:
+def _fill_by_vote(voters: _Voters, colours: np.ndarray, top: int, out: np.ndarray) -> None:
     """Fill `out` with the regions of the rows of `colours` from `top` on."""
     height, width = voters.regions.shape
     votes = np.zeros(voters.regions.max() + 1, np.float32)

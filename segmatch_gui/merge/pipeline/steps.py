@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...common.blas import serial_blas
 from ...common.images import ValueRange
 from ...common.interrupt import interruptible
 from ...common.progress import Progress, portion, report
 from ...oversegment.colours import colours_of
-from .blas import serial_blas
 from .cascade import coarsen, learnt_tree
 from .consensus import consensus
 from .hierarchy import DetailHierarchy

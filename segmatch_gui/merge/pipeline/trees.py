@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from ...common.forest import find_root
 from ...common.jit import kernel
-from ...oversegment.pieces import find_root
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,7 @@
-"""Keep linear algebra on one thread. On small matrices its threads cost more than they save."""
+"""Keep linear algebra on one thread.
+
+On small matrices, or beside our own threads, more only get in the way.
+"""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
