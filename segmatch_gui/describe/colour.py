@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..common.images import ValueRange, grey_levels
+from ..common.images import ValueRange, checked_image, grey_levels
 
 # Each row takes RGB to one chroma component, which is 0 for every grey.
 CHROMA_AXES = {
@@ -14,14 +14,19 @@ CHROMA_AXES = {
 CHROMA_SPREADS = {"opponent": (11.5, 18.7), "yuv": (9.1, 10.9)}
 
 
-def picture_levels(image: ArrayLike, value_range: ValueRange | None = None) -> np.ndarray:
-    """A 2D image as (H, W, channels) grey levels of 0-255."""
-    levels = grey_levels(image, value_range)
-    if levels.ndim != 3:
+def checked_picture(image: ArrayLike) -> np.ndarray:
+    """A 2D image as (H, W, 1) or (H, W, 3), in its own type."""
+    picture = checked_image(image)
+    if picture.ndim != 3:
         raise ValueError(
             f"Descriptors need a 2D grey or RGB image; got shape {np.shape(image)}. Pick one slice of it."
         )
-    return levels
+    return picture
+
+
+def picture_levels(image: ArrayLike, value_range: ValueRange | None = None) -> np.ndarray:
+    """A 2D image as (H, W, channels) grey levels of 0-255."""
+    return grey_levels(checked_picture(image), value_range)
 
 
 def as_rgb(levels: np.ndarray) -> np.ndarray:

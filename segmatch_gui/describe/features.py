@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from ..common.images import ValueRange
 from ..common.progress import Progress, portion
 from ..oversegment import watershed_scales
-from .colour import as_rgb, picture_levels
+from .colour import as_rgb, checked_picture, picture_levels
 from .pairs import PairDescriptors, describe_labelings
 from .parameters import ExtractionParameters, FeatureParameters
 from .parts import unit
@@ -15,8 +15,6 @@ from .sift import dense_sift
 
 PART_WEIGHTS = {"shape": 0.5, "chroma": 0.4, "tone": 0.3}
 """Against 1 for the other parts. At full weight, these peaked histograms would drown the gradients."""
-
-_LEVELS = (0.0, 255.0)
 
 
 def describe_scales(
@@ -32,13 +30,13 @@ def describe_scales(
     >>> [len(scale.segments.values) for scale in describe_scales(noise)]
     [290, 181, 113, 71]
     """
-    settings, levels = parameters or ExtractionParameters(), picture_levels(image, value_range)
+    settings, picture = parameters or ExtractionParameters(), checked_picture(image)
     scales = watershed_scales(
-        levels, settings.n_segments, value_range=_LEVELS, progress=portion(progress, 0, 0.8)
+        picture, settings.n_segments, value_range=value_range, progress=portion(progress, 0, 0.8)
     )
     chosen = [scales[scale] for scale in settings.scales]
     return describe_labelings(
-        levels, chosen, settings.pair, value_range=_LEVELS, progress=portion(progress, 0.8, 1)
+        picture, chosen, settings.pair, value_range=value_range, progress=portion(progress, 0.8, 1)
     )
 
 

@@ -28,7 +28,7 @@ def similar_pairs(
     rows: list[int] = []
     taken = set(source.members[row] if target is source else ())
     for candidate in np.argsort(-scores, kind="stable"):
-        if len(rows) == count:
+        if len(rows) >= count:
             break
         if taken.isdisjoint(target.members[candidate]):
             rows.append(candidate)
@@ -44,5 +44,9 @@ def image_likeness(first: np.ndarray, second: np.ndarray) -> float:
     """
     if not len(first) or not len(second):
         return 0.0
+    if first.shape[1:] != second.shape[1:]:
+        raise ValueError(
+            f"The vectors were made with other settings: shapes {first.shape} and {second.shape}."
+        )
     scores = rooted(first) @ rooted(second).T
     return min(float(scores.max(axis=0).mean() + scores.max(axis=1).mean()) / 2, 1.0)

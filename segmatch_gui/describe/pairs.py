@@ -9,13 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..common.images import ValueRange
+from ..common.interrupt import interruptible
 from ..common.labels import check_same_shape, checked_labels
 from ..common.progress import Progress, portion
 from ..common.threads import thread_map
 from .bins import SpatialBins
-from .colour import picture_levels
+from .colour import checked_picture
+from .evidence import Evidence, collect_evidence
 from .parameters import DescriptorParameters
-from .parts import Evidence, collect_evidence, count_part, direction_parts, shape_part
+from .parts import count_part, direction_parts, shape_part
 from .segments import Segments, measure_segments
 
 
@@ -114,14 +116,16 @@ def describe_labelings(
     progress: Progress | None = None,
 ) -> list[PairDescriptors]:
     """`pair_descriptors` for several labelings of one image, which share the work on its pixels."""
-    settings, levels = parameters or DescriptorParameters(), picture_levels(image, value_range)
+    settings, picture = parameters or DescriptorParameters(), checked_picture(image)
     checked = [checked_labels(labels) for labels in labelings]
     for labels in checked:
-        check_same_shape(levels.shape[:2], labels.shape, "The image and its labeling")
-    evidence = collect_evidence(levels, settings, portion(progress, 0, 0.4))
-    return thread_map(
-        lambda labels: _describe(evidence, labels, settings), checked, portion(progress, 0.4, 1)
-    )
+        check_same_shape(picture.shape[:2], labels.shape, "The image and its labeling")
+
+    def run(progress: Progress | None) -> list[PairDescriptors]:
+        evidence = collect_evidence(picture, value_range, settings, portion(progress, 0, 0.6))
+        return thread_map(lambda one: _describe(evidence, one, settings), checked, portion(progress, 0.6, 1))
+
+    return interruptible(run, progress)
 
 
 def descriptor_table(scales: Mapping[int, PairDescriptors]) -> dict[str, np.ndarray]:
@@ -130,6 +134,8 @@ def descriptor_table(scales: Mapping[int, PairDescriptors]) -> dict[str, np.ndar
     They are `scales` (n,), `pairs` (n, 2), `centres` (n, 2, 2), `vectors` (n, d) and `columns` (d,).
     """
     each = list(scales.values())
+    if not each:
+        raise ValueError("A table needs the descriptors of at least one labeling.")
     return {
         "scales": np.repeat(list(scales), list(map(len, each))),
         "pairs": np.vstack([one.pairs for one in each]),

@@ -1,67 +1,12 @@
 """The measurements that a vector is put together from. Each is an array (pairs, sides, ...)."""
 
-from dataclasses import dataclass
-
-import cv2
 import numpy as np
 
-from ..common.images import luma
-from ..common.progress import Progress, report
 from .bins import SpatialBins
+from .evidence import STEPS, Evidence
 from .parameters import DescriptorParameters
 from .segments import Segments
-from .votes import (
-    CHROMA_BINS,
-    Votes,
-    chroma_votes,
-    gradient,
-    level_votes,
-    orientation_votes,
-    pattern_votes,
-    tally,
-)
-
-_STEPS = 5  # positions in each orientation bin that the dominant direction can take
-_COARSE_BLUR = 2.0
-_SLOPE_EDGES = (1, 2, 4, 8, 16)
-_TONE_EDGES = (64, 128, 192)
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """An image's votes, by the name of the part that they fill."""
-
-    directions: dict[str, list[Votes]]
-    """Gathered in the spatial bins."""
-    counts: dict[str, Votes]
-    """Gathered over whole segments."""
-
-
-def collect_evidence(
-    levels: np.ndarray, settings: DescriptorParameters, progress: Progress | None
-) -> Evidence:
-    """The votes that `settings` ask for, from `picture_levels`."""
-    size = settings.orientations * (_STEPS if settings.dominant_orientation else 1)
-    soft = settings.assignment == "soft" and not settings.dominant_orientation
-    report(progress, 0)
-    brightness = np.ascontiguousarray(luma(levels))
-    report(progress, 0.1)
-    turns, slopes = gradient(brightness, settings.sobel)
-    report(progress, 0.2)
-    directions = {"orientation": orientation_votes(turns, slopes, size, settings.weakest_gradient, soft)}
-    counts = {}
-    report(progress, 0.3)
-    if settings.chroma != "none" and levels.shape[-1] == 3:
-        counts["chroma"] = chroma_votes(levels, settings.chroma, settings.normalised_chroma)
-    if settings.texture:
-        report(progress, 0.5)
-        coarse = gradient(cv2.GaussianBlur(brightness, (0, 0), _COARSE_BLUR), settings.sobel)
-        directions["coarse"] = orientation_votes(*coarse, size, settings.weakest_gradient / 2, soft)
-        report(progress, 0.7)
-        counts["strength"] = level_votes(slopes, _SLOPE_EDGES)
-        counts["pattern"] = pattern_votes(brightness)
-        counts["tone"] = level_votes(brightness, _TONE_EDGES)
-    return Evidence(directions, counts)
+from .votes import CHROMA_BINS, Votes, tally
 
 
 def direction_parts(
@@ -72,12 +17,12 @@ def direction_parts(
     references = np.zeros(len(bins.members))
     if settings.dominant_orientation:
         # A bin's histogram value at every step of rotation: the steps under a box, or under a triangle.
-        size = settings.orientations * _STEPS
-        apart = np.abs((np.arange(size)[:, None] - np.arange(size) + size // 2) % size - size // 2) / _STEPS
+        size = settings.orientations * STEPS
+        apart = np.abs((np.arange(size)[:, None] - np.arange(size) + size // 2) % size - size // 2) / STEPS
         triangle = np.maximum(1 - apart, 0)
         peaks = (parts["orientation"].sum(axis=(1, 2)) @ triangle).argmax(axis=1)
         window = triangle if settings.assignment == "soft" else apart < 0.5
-        chosen = (peaks[:, None, None, None] + np.arange(0, size, _STEPS)) % size
+        chosen = (peaks[:, None, None, None] + np.arange(0, size, STEPS)) % size
         parts = {name: np.take_along_axis(fine @ window, chosen, axis=-1) for name, fine in parts.items()}
         references = peaks / size
     return {name: unit(part) for name, part in parts.items()}, references

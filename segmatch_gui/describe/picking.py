@@ -16,6 +16,8 @@ def pair_at(descriptors: PairDescriptors, point: ArrayLike) -> int:
     """
     if not len(descriptors):
         raise ValueError("The labeling is a single segment, so it has no pairs.")
+    if np.shape(point) != (2,) or not np.isfinite(point).all():
+        raise ValueError(f"A point is a finite row and column; got {point!r}.")
     numbers = descriptors.segments.numbers
     place = np.clip(point, 0, np.subtract(numbers.shape, 1))
     own = numbers[tuple(np.rint(place).astype(int))]

@@ -28,6 +28,9 @@ def image_kernel(
 
 def fuse_kernels(kernels: Sequence[np.ndarray]) -> np.ndarray:
     """The mean of several descriptors' kernels, which is a kernel on all of them."""
+    shapes = [kernel.shape for kernel in kernels]
+    if len(set(shapes)) != 1:
+        raise ValueError(f"Fusion takes one or more kernels of one shape; got shapes {shapes}.")
     return np.mean(kernels, axis=0)
 
 

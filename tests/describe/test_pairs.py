@@ -7,6 +7,7 @@ import pytest
 from scipy import ndimage
 
 import segmatch_gui as sm
+from segmatch_gui import describe
 from segmatch_gui.describe import describe_labelings, describe_scales, pair_at, point_of
 
 BARE = {"shape": "none", "chroma": "none"}
@@ -265,3 +266,28 @@ def test_a_point_picks_its_segment_and_the_nearest_other():
         others = np.argwhere(labels != own)
         other = labels[tuple(others[np.linalg.norm(others - point, axis=1).argmin()])]
         assert set(found.pairs[pair_at(found, point)]) == {own, other}
+
+
+@pytest.mark.parametrize("assignment", ["hard", "soft"])
+def test_bands_change_no_value(assignment, monkeypatch):
+    image = np.random.default_rng(0).normal(size=(70, 40, 3)).cumsum(axis=0)
+    labels = sm.oversegment(image, n_segments=20)
+    whole = sm.pair_descriptors(image, labels, texture=True, assignment=assignment)
+    monkeypatch.setattr("segmatch_gui.common.bands.BAND_PIXELS", 110)
+    banded = sm.pair_descriptors(image, labels, texture=True, assignment=assignment)
+    np.testing.assert_array_equal(banded.vectors, whole.vectors)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda d: describe.pair_at(d, (np.nan, 0)), "finite row and column"),
+        (lambda d: describe.pair_at(d, (0, 0, 0)), "row and column"),
+        (lambda d: describe.descriptor_table({}), "at least one labeling"),
+        (lambda d: describe.image_likeness(d.vectors, np.eye(3)), "other settings"),
+        (lambda d: describe.fuse_kernels([]), "one or more kernels"),
+    ],
+)
+def test_misuse_of_descriptors_is_named(call, message):
+    with pytest.raises(ValueError, match=message):
+        call(sm.pair_descriptors(np.eye(2), [[1, 1], [2, 2]]))
