@@ -18,28 +18,33 @@ def suppress(boxes: np.ndarray, overlap: float, limit: int) -> np.ndarray:
     array([2. , 0.5])
     """
     ranked = boxes[np.argsort(-boxes[:, 4], kind="stable")]
-    return ranked[_survivors(ranked, overlap, limit)]
+    # In cells as large as the largest box, a box can meet only those of its own cell and the eight around.
+    cells = ((ranked[:, :2] - ranked[:, :2].min(axis=0)) / ranked[:, 2:4].max(axis=0)).astype(np.int32) + 1
+    return ranked[_survivors(ranked, cells, overlap, limit)]
 
 
 def overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The (len(first), len(second)) intersections over unions."""
     a, b = first[:, None], second[None]
-    sides = np.minimum(a[..., :2] + a[..., 2:4], b[..., :2] + b[..., 2:4]) - np.maximum(
-        a[..., :2], b[..., :2]
-    )
-    shared = sides.clip(0).prod(axis=-1)
+    ends = np.minimum(a[..., :2] + a[..., 2:4], b[..., :2] + b[..., 2:4])
+    shared = (ends - np.maximum(a[..., :2], b[..., :2])).clip(0).prod(axis=-1)
     return shared / (a[..., 2] * a[..., 3] + b[..., 2] * b[..., 3] - shared)
 
 
 @kernel
-def _survivors(ranked: np.ndarray, overlap: float, limit: int) -> np.ndarray:
+def _survivors(ranked: np.ndarray, cells: np.ndarray, overlap: float, limit: int) -> np.ndarray:
     kept, count = np.empty(limit, np.int64), 0
+    # The boxes kept in each cell form a chain, from the latest to the one before it.
+    latest, before = np.full((cells[:, 0].max() + 2, cells[:, 1].max() + 2), -1), np.empty(limit, np.int64)
     for index in range(len(ranked)):
-        for better in kept[:count]:
-            if _shared(ranked[index], ranked[better]) > overlap:
-                break
-        else:
-            kept[count] = index
+        row, column, covered = cells[index, 0], cells[index, 1], False
+        for cell in range(9):
+            better = latest[row + cell // 3 - 1, column + cell % 3 - 1]
+            while better >= 0 and not covered:
+                covered = _shared(ranked[index], ranked[kept[better]]) > overlap
+                better = before[better]
+        if not covered:
+            kept[count], before[count], latest[row, column] = index, latest[row, column], count
             count += 1
             if count == limit:
                 break

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..common.images import ValueRange
+from ..common.interrupt import interruptible
 from ..common.progress import Progress, portion, report
 from .boosting import boost
 from .classifiers import Classifier, MeanSimilarity
@@ -79,8 +80,7 @@ class Detector:
         """The likeliest windows, as rows (top, left, height, width, score), best first.
 
         Weak candidates are included, so keep the rows above a threshold, such as `threshold`.
-        A scale is the window's size over the patch's. The options are those of
-        `search`.
+        A scale is the window's size over the patch's. The options are those of `search`.
         """
         return self.search(image, scales=scales, **options).boxes
 
@@ -105,8 +105,8 @@ class Detector:
             The image's values that count as 0 and 255. By default, those of the patches.
         """
         search = (parameters or SearchParameters()).replace(**settings)
-        levels = self.format.levels(image, value_range, channels)
-        shape = levels.shape[0], levels.shape[1]
+        array = checked_plane(image, channels)
+        shape = array.shape[0], array.shape[1]
         sizes = np.outer(sorted(set(search.scales)), self.format.shape)
         fitting = sizes[(sizes <= shape).all(axis=1)]
         if not len(fitting):
@@ -115,11 +115,16 @@ class Detector:
                 f"scale is {min(search.scales):g}, but the image's shape is {shape}."
             )
         work = np.append(0, np.cumsum(1 / fitting.prod(axis=1)))
-        maps = [
-            self._scanner.scan(levels, size, search, portion(progress, *work[n : n + 2] / work[-1]))
-            for n, size in enumerate(fitting)
-        ]
-        return Search.of(maps, shape, search)
+
+        def run(progress: Progress | None) -> Search:
+            levels = self.format.levels(array, value_range)
+            maps = [
+                self._scanner.scan(levels, size, search, portion(progress, *work[n : n + 2] / work[-1]))
+                for n, size in enumerate(fitting)
+            ]
+            return Search.of(maps, shape, search)
+
+        return interruptible(run, progress)
 
     def explain(
         self,
@@ -131,7 +136,7 @@ class Detector:
     ) -> Match:
         """The best exemplar for a box (top, left, height, width) of the image, and where the two agree."""
         array = checked_plane(image, channels)
-        levels = self.format.levels(cut_out(array, box), value_range or self.format.range_for(array), True)
+        levels = self.format.levels(cut_out(array, box), self.format.range_for(array, value_range))
         window = resized(levels, self.format.reduced)
         similarities = self._match_shown(*as_scene(self.measure.encode_patches(window[None])))[0]
         best = int(similarities.argmax())
@@ -188,14 +193,16 @@ def train_detector(
     _check_classes(objects, backgrounds if needs_negatives else None)
     parameters = parameters.resolved(len(objects), len(backgrounds))
     form = Format.of(objects + backgrounds, parameters.patch_pixels, value_range)
-    measure = _measure(parameters, form)
-    report(progress, 0)
-    classes = form.patch_levels(objects), form.patch_levels(backgrounds)
-    if parameters.classifier == "mean":
-        offered = (measure.candidates(patches) if len(patches) else patches for patches in classes)
-        return Detector(parameters, form, MeanSimilarity.of(*offered))
-    train = boost if parameters.classifier == "boost" else train_svm
-    return Detector(parameters, form, train(measure, *classes, progress))
+
+    def learn(progress: Progress | None) -> Classifier:
+        measure = _measure(parameters, form)
+        classes = form.patch_levels(objects), form.patch_levels(backgrounds)
+        report(progress, 0)
+        if parameters.classifier == "mean":
+            return MeanSimilarity.of(*(measure.candidates(some) if len(some) else some for some in classes))
+        return (boost if parameters.classifier == "boost" else train_svm)(measure, *classes, progress)
+
+    return Detector(parameters, form, interruptible(learn, progress))
 
 
 def _check_classes(objects: list[np.ndarray], backgrounds: list[np.ndarray] | None) -> None:

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 
 from ..affinity.neighbourhood import Disc
+from ..common.jit import kernel
 from ..common.progress import Progress
 from ..common.threads import thread_map
-from .baselines import VectorMeasure
-from .measure import pieces, places
+from .measure import Matcher, Measure, as_scene, pieces, places
 from .parameters import DetectorParameters
 
 # Chosen by cross-validation on UIUC's training patches.
@@ -21,8 +21,12 @@ _SIGMA_FACTORS = (1.6, 4.8)  # one for faint edges and one for strong
 _RADIUS_FACTOR = 0.6
 _NOISE = 0.02  # a spread of affinities under this is damped, not scaled up
 
+_PIXELS_AT_ONCE = 64_000  # of patches that are encoded together
+_CACHED_VALUES = 2**18  # of window vectors, which are compared before they leave the cache
+_SCANS_A_VECTOR = 6  # gathering one window's vector costs about as much as this many steps of `project`
 
-class PartMeasure(VectorMeasure):
+
+class PartMeasure(Measure):
     """The similarity runs from -1 to 1, and is 0 for a flat window."""
 
     pairs_at_once = 12_000
@@ -34,8 +38,8 @@ class PartMeasure(VectorMeasure):
         reach = int(self.radius)
         self.offsets = Disc((reach + 1, reach + 1), self.radius).offsets
         self.margin = reach + side
-        rows, columns = (_centres(length, side) for length in shape)
-        self.centres = np.stack(np.meshgrid(rows, columns, indexing="ij"), axis=-1).reshape(-1, 2)
+        self._grid = [_centres(length, side) for length in shape]
+        self.centres = np.stack(np.meshgrid(*self._grid, indexing="ij"), axis=-1).reshape(-1, 2)
         self.depth = len(self.offsets) * len(_SIGMA_FACTORS)
         tent = np.convolve(np.ones(side), np.ones(side)) / side**2
         # The middle of an odd offset lies between two pixels.
@@ -43,32 +47,36 @@ class PartMeasure(VectorMeasure):
 
     def encode(self, levels: np.ndarray) -> np.ndarray:
         """(H, W, depth) float32: the code of the part that is centred on each pixel."""
-        return self._encode_stack(levels[None])[0]
+        return self._parts_at(levels[None], *map(np.arange, levels.shape[:2]))[0]
 
     def encode_patches(self, patches: np.ndarray, progress: Progress | None = None) -> np.ndarray:
-        at_once = max(1, 32_000 // patches[0, ..., 0].size)
-        return np.concatenate(thread_map(self._encode_stack, pieces(patches, at_once), progress))
+        return self._in_batches(patches, list(map(np.arange, self.shape)), progress)
 
-    def _encode_stack(self, patches: np.ndarray) -> np.ndarray:
+    def patch_vectors(self, patches: np.ndarray, progress: Progress | None = None) -> np.ndarray:
+        """The `vectors` of (n, h, w, C) patches, without the codes between their parts' centres."""
+        return self._in_batches(patches, self._grid, progress).reshape(len(patches), -1)
+
+    def _in_batches(
+        self, patches: np.ndarray, grid: list[np.ndarray], progress: Progress | None
+    ) -> np.ndarray:
+        batches = pieces(patches, max(1, _PIXELS_AT_ONCE // patches[0, ..., 0].size))
+        return np.concatenate(thread_map(lambda batch: self._parts_at(batch, *grid), batches, progress))
+
+    def _parts_at(self, patches: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """(n, rows, columns, depth): the codes of each patch's parts that are centred on this grid."""
         margin = (self.margin, self.margin)
         padded = np.pad(patches, ((0, 0), margin, margin, (0, 0)), "reflect")
         affinity = self.affinity(np.concatenate(padded))
-        codes = np.empty((len(_SIGMA_FACTORS), len(self.offsets), *patches.shape[:3]), np.float32)
-        for code, factor in zip(codes, _SIGMA_FACTORS, strict=True):
+        stacked_rows = np.add.outer(np.arange(len(padded)) * padded.shape[1], rows).ravel()
+        starts = self.margin - self.offsets // 2  # a pair counts at its middle
+        codes = np.empty((len(stacked_rows), len(columns), len(_SIGMA_FACTORS), len(starts)), np.float32)
+        pooled = np.empty((len(starts), *affinity.shape), np.float32)
+        for index, factor in enumerate(_SIGMA_FACTORS):
             planes = affinity.with_sigma(factor * self.parameters.sigma).planes()
-            self._pool(planes, code)
-            code -= code.mean(axis=0)
-            energy = np.einsum("k...,k...->...", code, code) + np.float32(_NOISE**2 * len(code))
-            code /= np.sqrt(energy * len(codes))
-        return np.ascontiguousarray(np.moveaxis(codes.reshape(-1, *patches.shape[:3]), 0, -1))
-
-    def _pool(self, planes: np.ndarray, out: np.ndarray) -> None:
-        """Average the planes of stacked, padded patches over each part, into `out` (K, n, h, w)."""
-        count, height, width = out.shape[1:]
-        for code, plane, (down, right) in zip(out, planes, self.offsets.tolist(), strict=True):
-            pooled = cv2.sepFilter2D(plane, -1, self._tents[right % 2], self._tents[down % 2])
-            top, left = self.margin - down // 2, self.margin - right // 2  # a pair counts at its middle
-            code[:] = pooled.reshape(count, -1, plane.shape[1])[:, top : top + height, left : left + width]
+            for out, plane, (down, right) in zip(pooled, planes, self.offsets.tolist(), strict=True):
+                cv2.sepFilter2D(plane, -1, self._tents[right % 2], self._tents[down % 2], dst=out)
+            _standardise(pooled, starts, stacked_rows, columns, codes[:, :, index])
+        return codes.reshape(len(patches), len(rows), len(columns), self.depth)
 
     def mirrored(self, codes: np.ndarray) -> np.ndarray:
         turned = np.where(self.offsets[:, :1] > 0, self.offsets * [1, -1], self.offsets)
@@ -76,12 +84,22 @@ class PartMeasure(VectorMeasure):
         return codes[:, :, ::-1].take(channels.ravel(), axis=-1)
 
     def vectors(self, scene: np.ndarray, corners: np.ndarray) -> np.ndarray:
+        """For each window, the codes of its parts in one row."""
         starts, steps = corners @ [scene.shape[1], 1], self.centres @ [scene.shape[1], 1]
         parts = scene.reshape(-1, scene.shape[2]).take(starts[:, None] + steps, axis=0)
         return parts.reshape(len(corners), len(steps) * self.depth)
 
-    def compare(self, windows: np.ndarray, exemplars: np.ndarray) -> np.ndarray:
-        return windows @ exemplars.T / len(self.centres)
+    def plain_matcher(self, exemplars: np.ndarray) -> Matcher:
+        described = self.vectors(*as_scene(exemplars)) / np.float32(len(self.centres))
+        at_once = max(len(described), _CACHED_VALUES // described.shape[1])
+
+        def match(scene: np.ndarray, corners: np.ndarray) -> np.ndarray:
+            span = np.ptp(corners @ [scene.shape[1], 1]) + 1
+            if len(described) * span <= _SCANS_A_VECTOR * len(corners):
+                return np.column_stack([self.project(scene, corners, one) for one in described])
+            return np.vstack([self.vectors(scene, some) @ described.T for some in pieces(corners, at_once)])
+
+        return match
 
     def agreement(self, window: np.ndarray, exemplar: np.ndarray) -> np.ndarray:
         return np.clip((self.encode(window) * self.encode(exemplar)).sum(axis=-1), 0, 1)
@@ -93,7 +111,7 @@ class PartMeasure(VectorMeasure):
         codes, weights = scene.reshape(-1, self.depth)[first:], template.reshape(len(steps), self.depth)
         scores = np.zeros(count, np.float32)
         # One matrix product serves a whole row of parts, in every window from the first to the last.
-        for row in np.unique(self.centres[:, 0]):
+        for row in np.unique(self._grid[0]):
             chosen = self.centres[:, 0] == row
             shifts = steps[chosen]
             products = weights[chosen] @ codes[shifts[0] : shifts[-1] + count].T
@@ -104,6 +122,30 @@ class PartMeasure(VectorMeasure):
 
 def _centres(length: int, side: int) -> np.ndarray:
     inset = min(2 * side / 3, (length - 1) / 2)
-    return np.rint(np.linspace(inset, length - 1 - inset, round((length - 1 - 2 * inset) / side) + 1)).astype(
-        int
-    )
+    count = round((length - 1 - 2 * inset) / side) + 1
+    return np.rint(np.linspace(inset, length - 1 - inset, count)).astype(int)
+
+
+@kernel
+def _standardise(
+    pooled: np.ndarray, starts: np.ndarray, rows: np.ndarray, columns: np.ndarray, codes: np.ndarray
+) -> None:
+    """Read each part's K pooled affinities, centre them, and scale them to their σ's share of length 1."""
+    count, floor = np.float32(len(pooled)), np.float32(_NOISE**2 * len(pooled))
+    line = np.empty((len(pooled), len(columns)), np.float32)  # one row of parts, so that the sums vectorise
+    totals, energies = np.empty(len(columns), np.float32), np.empty(len(columns), np.float32)
+    for i, row in enumerate(rows):
+        totals[:] = energies[:] = 0
+        for k, values in enumerate(line):
+            source = pooled[k, starts[k, 0] + row, starts[k, 1] :]
+            for j in range(len(columns)):
+                values[j] = source[np.uint64(columns[j])]
+                totals[j] += values[j]
+        for values in line:
+            for j in range(len(columns)):
+                values[j] -= totals[j] / count
+                energies[j] += values[j] * values[j]
+        for j in range(len(columns)):
+            scale = np.float32(1) / np.sqrt((energies[j] + floor) * np.float32(len(_SIGMA_FACTORS)))
+            for k in range(len(pooled)):
+                codes[i, j, k] = line[k, j] * scale

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..common.images import ValueRange, checked_image, grey_levels, luma
+from ..common.images import ValueRange, checked_image, grey_levels, luma, own_range
 from ..common.limits import MAX_PIXELS, check_pixel_count
 
 MAX_PATCHES = 20_000
@@ -40,8 +40,9 @@ class Format:
             raise ValueError(
                 f"Patches must share one type, and so one value range; got {' and '.join(types)}."
             )
-        if value_range is None and types != ["uint8"]:
-            value_range = min(float(p.min()) for p in patches), max(float(p.max()) for p in patches)
+        if value_range is None:
+            lows, highs = zip(*map(own_range, patches), strict=True)
+            value_range = min(lows), max(highs)
         factor = min(1, math.sqrt(pixels / (height * width)))
         rows, columns = (max(LEAST_SIDE, round(side * factor)) for side in (height, width))
         if len(patches) * rows * columns > MAX_PIXELS // 4:
@@ -49,18 +50,17 @@ class Format:
                 f"{len(patches):,} patches of {rows * columns:,} pixels are past the limit of "
                 f"{MAX_PIXELS // 4:,} pixels in all. Use fewer, or lower patch_pixels."
             )
-        channels = max(patch.shape[2] for patch in patches)
-        return cls((height, width), (rows, columns), channels, types[0], value_range or (0.0, 255.0))
+        channels, (low, high) = max(patch.shape[2] for patch in patches), map(float, value_range)
+        return cls((height, width), (rows, columns), channels, types[0], (low, high))
 
     def patch_levels(self, patches: list[np.ndarray]) -> np.ndarray:
         """(n, *reduced, channels) grey levels."""
-        levels = [resized(self.levels(patch, self.value_range, True), self.reduced) for patch in patches]
+        levels = [resized(self.levels(patch, self.value_range), self.reduced) for patch in patches]
         return np.array(levels, np.float32).reshape(len(patches), *self.reduced, self.channels)
 
-    def levels(self, image: ArrayLike, value_range: ValueRange | None, channels: bool | None) -> np.ndarray:
-        """An image as (H, W, channels) grey levels, on the patches' scale unless a range is given."""
-        array = checked_plane(image, channels)
-        levels = grey_levels(array, value_range or self.range_for(array), channels=True)
+    def levels(self, array: np.ndarray, value_range: ValueRange | None) -> np.ndarray:
+        """A `checked_plane` as (H, W, channels) grey levels, on the patches' scale unless given a range."""
+        levels = grey_levels(array, self.range_for(array, value_range), channels=True)
         if levels.shape[2] == self.channels:
             return levels
         if levels.shape[2] == 1:
@@ -69,9 +69,11 @@ class Format:
             return luma(levels)[..., None]
         raise ValueError(f"The patches have {self.channels} channels, and this image has {levels.shape[2]}.")
 
-    def range_for(self, image: np.ndarray) -> ValueRange | None:
-        """The patches' range, unless the image's numbers are in another unit, as 0-1 is beside 0-255."""
-        if _type_name(image) == self.dtype:
+    def range_for(self, image: np.ndarray, given: ValueRange | None) -> ValueRange | None:
+        """The range `given`; else the patches', unless the image is in another unit, as 0-1 beside 0-255."""
+        if given is not None:
+            return given
+        if _type_name(image) == self.dtype and not self._only_one_is_fractions(image):
             return self.value_range
         if image.dtype == np.uint8:
             return None
@@ -80,6 +82,16 @@ class Format:
         if 1 / _LIKE_SPANS < ratio < 2:
             return self.value_range
         return (0.0, 1.0) if 0 <= low <= high <= 1 else None
+
+    def _only_one_is_fractions(self, image: np.ndarray) -> bool:
+        """Whether either the float patches or the float image run from 0 to 1, and the other far beyond."""
+        if self.dtype != "float":
+            return False
+        low, high = self.value_range
+        if low >= 0 and high <= 1:
+            # The median, since a few glaring pixels are no other unit.
+            return bool(np.median(image[:: 1 + len(image) // 64]) > 2)
+        return high - low > _LIKE_SPANS and bool(image.min() >= 0 and image.max() <= 1)
 
 
 def checked_plane(image: ArrayLike, channels: bool | None) -> np.ndarray:
@@ -92,6 +104,8 @@ def checked_plane(image: ArrayLike, channels: bool | None) -> np.ndarray:
 
 def checked_patches(patches: Iterable[ArrayLike], kind: str, channels: bool | None) -> list[np.ndarray]:
     """The patches of one class, each as (h, w, C)."""
+    if channels is not False and isinstance(patches, np.ndarray) and patches.shape[2:] in ((3,), (4,)):
+        raise ValueError(f"Pass a sequence of {kind} patches; got one colour patch of shape {patches.shape}.")
     checked = []
     for number, patch in enumerate(patches, 1):
         if number > MAX_PATCHES:
@@ -129,7 +143,10 @@ def cut_out(image: np.ndarray, box: ArrayLike) -> np.ndarray:
     >>> cut_out(np.array([[1, 2, 3]]), (0, -1, 1, 3))
     array([[1, 1, 2]])
     """
-    top, left, height, width = np.rint(np.asarray(box, float)[:4]).astype(int).tolist()
+    numbers = np.asarray(box, float)
+    if numbers.ndim != 1 or len(numbers) < 4 or not np.isfinite(numbers[:4]).all():
+        raise ValueError(f"A box is a finite top, left, height and width; got {box!r}.")
+    top, left, height, width = map(round, numbers[:4].tolist())
     if min(height, width) < 1 or not (-height < top < image.shape[0] and -width < left < image.shape[1]):
         raise ValueError(f"The box {(top, left, height, width)} holds none of the image {image.shape[:2]}.")
     check_pixel_count((height, width), "The box")

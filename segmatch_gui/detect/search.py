@@ -1,11 +1,15 @@
 """Score every window of an image, at several scales and a tile at a time."""
 
 import itertools
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
 
+from ..common.blas import serial_blas
 from ..common.progress import Progress, portion, report
 from ..common.threads import thread_count, thread_map
 from .boxes import peaks, suppress
@@ -73,7 +77,7 @@ class Scanner:
     def scan(
         self, levels: np.ndarray, size: np.ndarray, settings: SearchParameters, progress: Progress | None
     ) -> ScoreMap:
-        """The scores of the windows of this `size`, which must fit in the image."""
+        """The scores of the windows of this `size`, which must fit. Any thread may call `progress`."""
         shape, stride = np.array(self.measure.shape), max(settings.stride, self.measure.least_stride)
         zoom = shape / size
         # A whole number of strides, so that the window in the image's own corner is always among them.
@@ -82,19 +86,34 @@ class Scanner:
         scores = np.empty((scene.shape[:2] - shape) // stride + 1, np.float32)
         side = max(1, _TILE // stride)
         tiles = list(itertools.product(*(range(0, length, side) for length in scores.shape)))
-        for done, (row, column) in enumerate(tiles):
+        # The cores share whole tiles if there are enough, and else the windows of each tile.
+        many = len(tiles) >= 2 * thread_count()
+        map_tiles, map_batches = (thread_map, _serial_map) if many else (_serial_map, thread_map)
+
+        def fill(index: int) -> None:
+            row, column = tiles[index]
             block = scores[row : row + side, column : column + side]
-            share = portion(progress, done / len(tiles), (done + 1) / len(tiles))
-            corners = (np.argwhere(np.ones(block.shape, bool)) + np.array([row, column])) * stride
-            block[:] = self._score_tile(scene, corners, share).reshape(block.shape)
+            corners = (np.argwhere(np.ones(block.shape, bool)) + tiles[index]) * stride
+            code, corners = self._encode_under(scene, corners)
+            batches = pieces(corners, self.windows_at_once)
+            share = portion(progress, index / len(tiles), (index + 1) / len(tiles))
+            found = map_batches(lambda batch: self.score(*self.measure.windows(code, batch)), batches, share)
+            block[:] = np.concatenate(found).reshape(block.shape)
+
+        with serial_blas() if scores.size > self.windows_at_once else nullcontext():
+            map_tiles(fill, range(len(tiles)), progress)
         return ScoreMap(scores, -overhang / zoom, stride / zoom, size)
 
-    def _score_tile(self, scene: np.ndarray, corners: np.ndarray, progress: Progress | None) -> np.ndarray:
-        report(progress, 0)
+    def _encode_under(self, scene: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The code of the part of the scene that these windows need, and their corners in it."""
         first = np.maximum(corners[0] - self.measure.margin, 0)
         last = corners[-1] + self.measure.shape + self.measure.margin
-        code = self.measure.encode_scene(scene[first[0] : last[0], first[1] : last[1]])
-        batches = pieces(corners - first, min(self.windows_at_once, -(-len(corners) // thread_count())))
-        return np.concatenate(
-            thread_map(lambda batch: self.score(*self.measure.windows(code, batch)), batches, progress)
-        )
+        return self.measure.encode_scene(scene[first[0] : last[0], first[1] : last[1]]), corners - first
+
+
+def _serial_map(function: Callable[[Any], Any], items: Sequence[Any], progress: Progress | None) -> list[Any]:
+    results = []
+    for item in items:
+        results.append(function(item))
+        report(progress, len(results) / len(items))
+    return results

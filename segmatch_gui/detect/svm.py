@@ -2,15 +2,16 @@
 
 import itertools
 from dataclasses import dataclass
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
+from ..common.blas import serial_blas
 from ..common.progress import Progress, portion, report
 from ..common.threads import thread_map
 from .boxes import peaks
 from .classifiers import Classifier, Scorer
-from .measure import Measure, as_scene, pieces
+from .measure import Measure
 from .parts import PartMeasure
 
 # Chosen by cross-validation on UIUC's training patches. Both act on distances in units of their mean.
@@ -41,14 +42,17 @@ class SupportVectors(Classifier):
 
     def scorer(self, measure: Measure) -> Scorer:
         parts = cast(PartMeasure, measure)
-        support = _described(parts, self.exemplars, None)
+        support = parts.patch_vectors(self.exemplars)
+        norms = _squared_lengths(support)
         template_bias, bias, sharpness = self.constants.tolist()
         weights = self.weights.astype(np.float32)
 
         def score(scene: np.ndarray, corners: np.ndarray) -> np.ndarray:
             scores = parts.project(scene, corners, self.template) + template_bias
             near = scores > _MARGIN
-            likeness = np.exp(-sharpness * _squared_distances(parts.vectors(scene, corners[near]), support))
+            vectors = parts.vectors(scene, corners[near])
+            distances = _squared_distances(vectors @ support.T, _squared_lengths(vectors), norms)
+            likeness = np.exp(-sharpness * distances)
             scores[near] = np.maximum((scores[near] + likeness @ weights + bias) / 2, _MARGIN)
             return scores
 
@@ -67,9 +71,20 @@ class _Examples(NamedTuple):
     patches: np.ndarray
     vectors: np.ndarray
     truth: np.ndarray
+    products: np.ndarray  # of each two vectors: most of the training time, so made only once
 
-    def take(self, indices: Any) -> "_Examples":
-        return _Examples(*(array[indices] for array in self))
+    @classmethod
+    def of(cls, patches: np.ndarray, vectors: np.ndarray, truth: np.ndarray) -> "_Examples":
+        return cls(patches, vectors, truth, vectors @ vectors.T)
+
+    def joined(self, new: "_Examples") -> "_Examples":
+        across = new.vectors @ self.vectors.T
+        return _Examples(
+            np.concatenate([self.patches, new.patches]),
+            np.concatenate([self.vectors, new.vectors]),
+            np.concatenate([self.truth, new.truth]),
+            np.block([[self.products, across.T], [across, new.products]]),
+        )
 
 
 def train_svm(
@@ -81,18 +96,19 @@ def train_svm(
         positives, negatives = (np.concatenate([p, p[:, :, ::-1]]) for p in (positives, negatives))
     patches = np.concatenate([positives, negatives])
     truth = np.repeat([1, -1], [len(positives), len(negatives)])
-    examples = _hardest(_Examples(patches, _described(parts, patches, portion(progress, 0, 0.2)), truth))
+    examples = _hardest(patches, parts.patch_vectors(patches, portion(progress, 0, 0.2)), truth)
     sheets = _background_sheets(negatives, _MOST_SHEET_VALUES // parts.depth)
     codes = thread_map(parts.encode, sheets, portion(progress, 0.2, 0.4))
     for start, stop in itertools.pairwise(np.linspace(0.4, 0.9, _MINING_ROUNDS + 1)):
         mined = _false_alarms(parts, sheets, codes, _fit_template(examples), portion(progress, start, stop))
         if len(mined):
             # Described alone, as the positives are: else their surroundings would give them away.
-            new = mined, _described(parts, mined, portion(progress, stop, stop)), np.full(len(mined), -1)
-            examples = _Examples(*map(np.concatenate, zip(examples, new, strict=True)))
+            vectors = parts.patch_vectors(mined, portion(progress, stop, stop))
+            examples = examples.joined(_Examples.of(mined, vectors, np.full(len(mined), -1)))
     template, template_bias = _fit_template(examples)
     report(progress, 0.95)
-    distances = _squared_distances(examples.vectors, examples.vectors)
+    norms = _squared_lengths(examples.vectors)
+    distances = _squared_distances(examples.products, norms, norms)
     sharpness = _KERNEL_SHARPNESS / float(distances.mean())
     support, weights, bias = _fit(np.exp(-sharpness * distances), examples.truth, _KERNEL_COST)
     report(progress, 1)
@@ -101,18 +117,15 @@ def train_svm(
     )
 
 
-def _described(parts: PartMeasure, patches: np.ndarray, progress: Progress | None) -> np.ndarray:
-    batches = pieces(patches, max(1, 32_000 // patches[0, ..., 0].size))
-    return np.concatenate(
-        thread_map(lambda b: parts.vectors(*as_scene(parts.encode_patches(b))), batches, progress)
-    )
+def _squared_lengths(vectors: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", vectors, vectors)
 
 
-def _squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    distances = first @ second.T
-    distances *= -2
-    distances += np.einsum("ij,ij->i", first, first)[:, None]
-    distances += np.einsum("ij,ij->i", second, second)
+def _squared_distances(products: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """From the dot products of two sets of vectors, and each set's squared lengths."""
+    distances = -2 * products
+    distances += first[:, None]
+    distances += second
     return distances
 
 
@@ -126,7 +139,7 @@ def _fit(kernel: np.ndarray, truth: np.ndarray, cost: float) -> tuple[np.ndarray
 
 
 def _fit_template(examples: _Examples) -> tuple[np.ndarray, float]:
-    products = examples.vectors @ examples.vectors.T
+    products = examples.products
     mean_distance = 2 * float(products.diagonal().mean() - products.mean())
     if mean_distance < 1e-4:
         raise ValueError("The positive and the negative patches have the same structure.")
@@ -134,14 +147,18 @@ def _fit_template(examples: _Examples) -> tuple[np.ndarray, float]:
     return (weights @ examples.vectors[support]).astype(np.float32), bias
 
 
-def _hardest(examples: _Examples) -> _Examples:
+def _hardest(patches: np.ndarray, vectors: np.ndarray, truth: np.ndarray) -> _Examples:
     """Of very many examples, those that a template fitted to a sample gets least right, from both classes."""
-    if len(examples.truth) <= _MOST_EXAMPLES:
-        return examples
-    classes, half = [np.flatnonzero(examples.truth == side) for side in (1, -1)], _MOST_EXAMPLES // 2
-    template, bias = _fit_template(examples.take(np.concatenate([c[:: -(-len(c) // half)] for c in classes])))
-    margins = examples.truth * (examples.vectors @ template + bias)
-    return examples.take(np.concatenate([c[np.argsort(margins[c])[:half]] for c in classes]))
+    if len(truth) <= _MOST_EXAMPLES:
+        return _Examples.of(patches, vectors, truth)
+
+    def chosen(indices: list[np.ndarray]) -> _Examples:
+        return _Examples.of(*(array[np.concatenate(indices)] for array in (patches, vectors, truth)))
+
+    classes, half = [np.flatnonzero(truth == side) for side in (1, -1)], _MOST_EXAMPLES // 2
+    template, bias = _fit_template(chosen([c[:: -(-len(c) // half)] for c in classes]))
+    margins = truth * (vectors @ template + bias)
+    return chosen([c[np.argsort(margins[c])[:half]] for c in classes])
 
 
 def _background_sheets(negatives: np.ndarray, most_pixels: int) -> list[np.ndarray]:
@@ -170,7 +187,9 @@ def _false_alarms(
 
     def find(sheet: int) -> list[tuple[float, int, int, int]]:
         scores = parts.project(codes[sheet], corners, template).reshape(grid.shape) + bias
-        return [(scores[r, c], sheet, r, c) for r, c in peaks(scores).tolist() if scores[r, c] > _MARGIN]
+        places = peaks(scores)
+        return [(scores[r, c], sheet, r, c) for r, c in places[scores[*places.T] > _MARGIN].tolist()]
 
-    alarms = sorted(itertools.chain(*thread_map(find, range(len(sheets)), progress)), reverse=True)
+    with serial_blas():
+        alarms = sorted(itertools.chain(*thread_map(find, range(len(sheets)), progress)), reverse=True)
     return np.array([sheets[n][r : r + height, c : c + width] for _, n, r, c in alarms[:_MINED_PER_ROUND]])

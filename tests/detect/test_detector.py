@@ -6,6 +6,7 @@ from skimage import data as samples
 
 import segmatch_gui as sm
 from segmatch_gui.detect import recall_precision, search
+from segmatch_gui.detect.boxes import suppress
 from segmatch_gui.detect.parameters import MeasureName
 
 SCENE = samples.astronaut()[:288:3, 90:390:3]
@@ -49,6 +50,32 @@ def test_patches_and_scene_share_one_value_range():
         assert bytes_detector.detect(same)[0] == pytest.approx(bytes_detector.detect(SCENE)[0], abs=1e-4)
 
 
+@pytest.mark.parametrize(("patch_unit", "scene_unit"), [(255, 1), (1, 255)])
+def test_floats_of_0_to_1_and_of_0_to_255_can_be_mixed(patch_unit, scene_unit):
+    best = sm.train_detector([FACE / patch_unit]).detect(SCENE / scene_unit)[0]
+    assert best == pytest.approx(sm.train_detector([FACE]).detect(SCENE)[0], abs=0.02)
+
+
+def test_a_value_range_may_be_an_array():
+    span = np.array([0, 255])
+    detector = sm.train_detector([FACE], value_range=span)
+    assert detector.format == sm.train_detector([FACE]).format
+    np.testing.assert_array_equal(detector.detect(SCENE, value_range=span), detector.detect(SCENE))
+
+
+@pytest.mark.parametrize("overlap", [0, 0.3, 0.9])
+def test_suppression_keeps_what_no_better_kept_box_covers(overlap):
+    rng = np.random.default_rng(0)
+    boxes = np.hstack([rng.uniform(-9, 90, (300, 2)), rng.uniform(3, 20, (300, 2)), rng.random((300, 1))])
+    kept = []
+    for box in boxes[np.argsort(-boxes[:, 4])]:
+        sides = [np.minimum(box[:2] + box[2:4], k[:2] + k[2:4]) - np.maximum(box[:2], k[:2]) for k in kept]
+        areas = [min(box[2] * box[3], k[2] * k[3]) for k in kept]
+        if all(side.clip(0).prod() <= overlap * area for side, area in zip(sides, areas, strict=True)):
+            kept.append(box)
+    np.testing.assert_array_equal(suppress(boxes, overlap, 1000), kept)
+
+
 @pytest.mark.parametrize("measure", ["parts", "bayesian"])
 def test_tiles_change_no_score(measure, monkeypatch):
     detector = sm.train_detector([FACE], measure=measure)
@@ -76,6 +103,9 @@ def test_the_heat_map_peaks_at_the_centre_and_the_match_is_explained():
         (lambda: sm.train_detector([FACE], []), "negative class is empty"),
         (lambda: sm.train_detector([FACE], classifier="boost"), "negative class is empty"),
         (lambda: sm.train_detector([FACE, FACE / 255]), "one type"),
+        (lambda: sm.train_detector(FACE), r"one colour patch of shape \(40, 32, 3\)"),
+        (lambda: sm.train_detector([FACE]).explain(SCENE, (1, 2)), "top, left, height and width"),
+        (lambda: sm.train_detector([FACE]).explain(SCENE, (np.nan, 2, 9, 9)), "finite"),
         (lambda: sm.train_detector([FACE * np.nan]), "patch 1.*NaN"),
         (lambda: sm.train_detector([FACE]).detect(SCENE, scales=(0,)), "scales"),
         (lambda: sm.train_detector([FACE]).detect(SCENE, scales=(1e-4,)), "limit"),

@@ -97,3 +97,15 @@ def test_the_template_scan_equals_a_product_with_each_window():
     vectors = parts.vectors(scene, corners)
     template = rng.random(vectors.shape[1], np.float32)
     np.testing.assert_allclose(parts.project(scene, corners, template), vectors @ template, atol=1e-3)
+
+
+@pytest.mark.parametrize("stride", [1, 4])  # dense windows are scanned, and sparse ones gathered
+def test_parts_score_the_mean_product_of_their_codes(stride):
+    detector = sm.train_detector([PHOTO[:21, :12]], mirror=False)
+    parts, scores = detector.measure, detector.search(PHOTO, overhang=0, stride=stride).maps[0].scores
+    own, scene = parts.encode(np.float32(PHOTO[:21, :12])), parts.encode(np.float32(PHOTO))
+    expected = np.mean([own[y, x] @ scene[8 + y, 12 + x] for y, x in parts.centres])
+    assert scores[8 // stride, 12 // stride] == pytest.approx(expected, abs=1e-5)
+    np.testing.assert_allclose(
+        parts.patch_vectors(detector.classifier.exemplars)[0], own[*parts.centres.T].ravel(), atol=1e-6
+    )
