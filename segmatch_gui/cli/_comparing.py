@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from .. import io, measures
 from ..affinity.parameters import AffinityParameters
 from ..common.images import checked_image
+from ..io.files import CONTENT_SUFFIXES
 from ..io.layers import Content
 from ._inputs import Reader
 from .frame import from_options, print_json, print_table, run_folder_job, warn
@@ -44,8 +45,9 @@ def compare_files(arguments: Namespace) -> int:
     if arguments.output:
         io.check_new(arguments.output, arguments.overwrite)
     reader = Reader(from_options(arguments, AffinityParameters), arguments.kind, arguments.value_range)
-    suffixes = (*io.IMAGE_SUFFIXES, ".seg", ".mat")
-    files, others = (io.list_images(paths, suffixes) for paths in (arguments.files, arguments.against))
+    files, others = (
+        io.list_images(paths, CONTENT_SUFFIXES) for paths in (arguments.files, arguments.against)
+    )
     found = run_folder_job(partial(_outline, reader), files + others, arguments, "Reading")
     rows = _entries(files, found.results)
     columns = _entries(others, found.results) if others else rows
@@ -83,7 +85,7 @@ def _outline(reader: Reader, path: Path) -> list[tuple[str, tuple[int, ...]]]:
     """The kind and shape of what a file holds. A bad image fails here, alone, and not with its group."""
     contents = reader.contents(path)
     if contents[0].kind == "image":
-        checked_image(contents[0].data, contents[0].colour)
+        checked_image(contents[0].data, contents[0].channels)
     return [(item.kind, item.shape) for item in contents]
 
 

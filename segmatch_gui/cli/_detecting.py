@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ..common.images import ValueRange
 from ..detect import Curve, Detector, DetectorParameters, SearchParameters, recall_precision, train_detector
 from ..detect.parameters import Rule
 from ..io import check_new, list_images, load_detector, read_image, read_truth, save_detector, write_csv
@@ -89,22 +88,24 @@ def _trained(arguments: Namespace, **changes: Any) -> Detector:
     negatives = read_patches(arguments.negatives) if arguments.negatives else None
     with progress_bar("Training") as progress:
         return train_detector(
-            positives, negatives, settings, value_range=_range(arguments), progress=progress
+            positives,
+            negatives,
+            settings,
+            value_range=arguments.value_range,
+            channels=True,
+            progress=progress,
         )
-
-
-def _range(arguments: Namespace) -> ValueRange | None:
-    return arguments.value_range and tuple(arguments.value_range)
 
 
 def _search(detector: Detector, images: list[Path], arguments: Namespace) -> FolderResults:
     settings = from_options(arguments, SearchParameters)
-    job = partial(_boxes_in, detector=detector, settings=settings, value_range=_range(arguments))
+    job = partial(_boxes_in, detector=detector, settings=settings, value_range=arguments.value_range)
     return run_folder_job(job, images, arguments, "Searching")
 
 
 def _boxes_in(path: Path, detector: Detector, settings: SearchParameters, value_range: Any) -> np.ndarray:
-    return detector.search(read_image(path), settings, value_range=value_range).boxes
+    image = read_image(path, channels=True)
+    return detector.search(image, settings, value_range=value_range, channels=True).boxes
 
 
 def _truths(arguments: Namespace) -> tuple[dict[Path, np.ndarray], Rule]:

@@ -18,7 +18,7 @@ class Reader(NamedTuple):
 
     def image_options(self, image: Content) -> dict[str, Any]:
         """What the engine needs to take the image's axes and values as the window does."""
-        return {"value_range": self.value_range, "channels": image.colour}
+        return {"value_range": self.value_range, "channels": image.channels}
 
     def affinity(self, content: Content, **options: Any) -> Affinity:
         if content.kind == "labels":

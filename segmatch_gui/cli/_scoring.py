@@ -50,18 +50,18 @@ class Method:
     def segmenter(self, image: np.ndarray) -> Callable[[Any], np.ndarray]:
         """Do the work that all settings share, and return what gives the labels at one."""
         if self.name == "segment":
-            return merge.segment_hierarchy(image).cut
+            return merge.segment_hierarchy(image, channels=True).cut
         if self.name == "watershed":
-            return watershed_hierarchy(image).cut
+            return watershed_hierarchy(image, channels=True).cut
         if self.name != "merge":
-            return partial(oversegment, image, self.name)
-        affinity = image_affinity(image, **dict(self.affinity))
+            return partial(oversegment, image, self.name, channels=True)
+        affinity = image_affinity(image, **dict(self.affinity), channels=True)
         return lambda last: merge.anneal([*map(affinity.with_sigma, self.annealing.sigmas(last))]).labels
 
 
 def score_method(case: Case, method: Method, settings: Sequence[float]) -> dict[str, Any]:
     """Segment an image at each setting, and score the results. Each one's time includes the shared work."""
-    segmenter, shared = _timed(method.segmenter, read_image(case.source))
+    segmenter, shared = _timed(method.segmenter, read_image(case.source, channels=True))
     seconds = []
 
     def levels() -> Iterator[np.ndarray]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import io
+from ..io.files import CONTENT_SUFFIXES
 from ._segmenting import Recipe, Result, is_table, segment_file, segment_together
 from .frame import output_paths, print_summaries, progress_bar, write_each
 
@@ -14,10 +15,11 @@ from .frame import output_paths, print_summaries, progress_bar, write_each
 def segment_files(arguments: Namespace) -> int:
     """Write the labels of each input, and return the exit status."""
     recipe = Recipe.from_arguments(arguments)
-    suffixes = (*io.IMAGE_SUFFIXES, ".seg", ".mat") if arguments.common else io.IMAGE_SUFFIXES
+    suffixes = CONTENT_SUFFIXES if arguments.common else io.IMAGE_SUFFIXES
     files = list(dict.fromkeys(io.list_images(arguments.files, suffixes)))
     targets = output_paths([Path("common")] if arguments.common else files, arguments, _output_suffixes)
-    inputs = {path.resolve() for path in [*files, recipe.init, recipe.edges] if path}
+    shared = [path.resolve(strict=True) for path in (recipe.init, recipe.edges) if path]
+    inputs = {*map(Path.resolve, files), *shared}
     for target in targets.values():
         if target.resolve() in inputs:
             raise ValueError(f"{target} is an input, and is never replaced. Choose another output.")
@@ -35,15 +37,10 @@ def segment_files(arguments: Namespace) -> int:
         _write(target, result, arguments.overwrite)
         summaries = [{"input": source, "output": target, **_summary(result)}]
     else:
-        each = {(source,): target for source, target in targets.items()}
         summaries, failures = write_each(
-            partial(_segment_item, recipe), each, arguments, "Segmenting", write=_write, summarize=_summary
+            partial(segment_file, recipe), targets, arguments, "Segmenting", write=_write, summarize=_summary
         )
     return print_summaries(summaries, failures, arguments, method=recipe.method)
-
-
-def _segment_item(recipe: Recipe, item: tuple[Path, str]) -> Result:
-    return segment_file(recipe, item[0])
 
 
 def _output_suffixes(source: Path) -> Sequence[str]:

@@ -44,13 +44,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from .. import io
+    from ..io.descriptors import DESCRIPTOR_SUFFIXES
 
     if arguments.labels and (hasattr(arguments, "n_segments") or hasattr(arguments, "scales")):
         raise ValueError("--n-segments and --scales steer the watershed, which --labels replaces.")
     settings = from_options(arguments, ExtractionParameters)
     function = partial(_describe_file, settings=settings, value_range=arguments.value_range)
     images = list(dict.fromkeys(io.list_images(arguments.files)))
-    outputs = output_paths(images, arguments, lambda _: (".npz", ".csv"))
+    outputs = output_paths(images, arguments, lambda _: DESCRIPTOR_SUFFIXES)
     inputs = zip(images, _labelings(images, arguments.labels), strict=True)
     targets = dict(zip(inputs, outputs.values(), strict=True))
     done = write_each(
@@ -65,7 +66,7 @@ def _summary(table: dict[str, Any]) -> dict[str, int]:
 
 
 def _describe_file(
-    item: tuple[Path, Path | None, str], settings: ExtractionParameters, value_range: Any
+    item: tuple[Path, Path | None], settings: ExtractionParameters, value_range: Any
 ) -> dict[str, Any]:
     from .. import describe, io
 

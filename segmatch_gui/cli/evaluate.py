@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from ..affinity.parameters import AffinityParameters
+from ..io.files import check_new, checked_suffix
 from ..merge.parameters import MergeParameters
 from ..oversegment.parameters import METHODS
 from .frame import (
@@ -100,23 +101,21 @@ def run(arguments: argparse.Namespace) -> int:
         "skipped": skipped,
         **summary_of({case.truth.stem: result for case, result in scored.items()}),
     }
-    if arguments.json:
-        print_json(summary)
-    else:
-        _print_summary(summary, arguments.per_image)
     if arguments.csv:
         write_csv(arguments.csv, *_image_table(summary), overwrite=arguments.overwrite)
     if arguments.curves:
         from ..io.curves import write_curves
 
         write_curves(arguments.curves, summary, setting_name, overwrite=arguments.overwrite)
+    if arguments.json:  # Printing comes last, since a reader such as `head` can cut it short.
+        print_json(summary)
+    else:
+        _print_summary(summary, arguments.per_image)
     return 1 if skipped else 0
 
 
 def _check(arguments: argparse.Namespace) -> None:
     """Refuse, before the long work, what would be ignored or could not be written."""
-    from ..io import check_new
-
     merging = given_options(arguments, AffinityParameters) + given_options(arguments, MergeParameters)
     if merging and arguments.method != "merge":
         raise ValueError(f"{', '.join(merging)} applies only to --method merge.")
@@ -128,8 +127,8 @@ def _check(arguments: argparse.Namespace) -> None:
         raise ValueError(f"--thresholds runs from 1 to {_MOST_THRESHOLDS}; got {arguments.thresholds}.")
     if arguments.every < 1:
         raise ValueError(f"--every is at least 1; got {arguments.every}.")
-    if arguments.curves and arguments.curves.suffix.lower() not in _CURVE_SUFFIXES:
-        raise ValueError(f"{arguments.curves}: Curves are written as {', '.join(_CURVE_SUFFIXES)}.")
+    if arguments.curves:
+        checked_suffix(arguments.curves, _CURVE_SUFFIXES)
     for path in filter(None, [arguments.csv, arguments.curves]):
         check_new(path, arguments.overwrite)
 

@@ -21,6 +21,7 @@ from .image_sets import read_image_set as read_image_set
 from .images import read_image as read_image
 from .jobs import Job as Job
 from .labelings import read_labelings as read_labelings
+from .layers import CHANNEL_AXIS as CHANNEL_AXIS
 from .layers import read_contents as read_contents
 from .layers import read_layers as read_layers
 from .matlab import read_mat as read_mat

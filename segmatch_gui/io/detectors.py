@@ -27,11 +27,11 @@ _CLASSIFIERS = {"mean": MeanSimilarity, "boost": BoostedExemplars, "svm": Suppor
 
 
 def read_patches(paths: Iterable[PathLike], progress: Progress | None = None) -> list[np.ndarray]:
-    """The images in files and folders. The first of another size is refused by name."""
+    """The images in files and folders, with a last axis of channels. One of another size is refused."""
     files, patches = list_images(paths), list[np.ndarray]()
     for file in files:
-        report(progress, 0)
-        patches.append(read_image(file))
+        report(progress, 0)  # Training reports the progress; this only lets the user cancel.
+        patches.append(read_image(file, channels=True))
         if patches[-1].shape[:2] != patches[0].shape[:2]:
             raise ValueError(
                 f"Patches must all have the same size, but {files[0].name} has shape {patches[0].shape[:2]} "

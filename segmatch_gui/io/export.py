@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from PIL import Image, PngImagePlugin
 
 from ..common.labels import checked_labels
-from .files import TIFF_SUFFIXES, PathLike, new_file
-from .images import LABELS_MARK
+from .decoded import LABELS_MARK, is_label_type
+from .files import TIFF_SUFFIXES, PathLike, checked_suffix, new_file
 from .seg import write_seg
 
 LABEL_EXPORT_SUFFIXES = (*TIFF_SUFFIXES, ".png", ".seg", ".mat", ".npy")
@@ -42,14 +42,6 @@ def write_labels(
             _WRITERS.get(suffix, _write_tiff)(draft, first)
 
 
-def checked_suffix(path: PathLike, allowed: Sequence[str]) -> str:
-    """The path's suffix in lower case, which must be one of `allowed`."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in allowed:
-        raise ValueError(f"{path}: The name must end in one of {', '.join(allowed)}.")
-    return suffix
-
-
 def _write_tiff(path: Path, labels: np.ndarray) -> None:
     import tifffile
 
@@ -68,6 +60,11 @@ def _write_png(path: Path, labels: np.ndarray) -> None:
     Image.fromarray(labels.astype(np.uint16)).save(path, pnginfo=notes, compress_level=3)
 
 
+def _write_npy(path: Path, labels: np.ndarray) -> None:
+    # The file has no room for a mark, so its type must tell it from a picture.
+    np.save(path, labels if is_label_type(labels.dtype) else labels.astype(np.int32))
+
+
 def _write_mat(path: Path, labelings: list[np.ndarray]) -> None:
     import scipy.io
 
@@ -80,7 +77,7 @@ def _write_mat(path: Path, labelings: list[np.ndarray]) -> None:
 _WRITERS: dict[str, Callable[[Path, np.ndarray], None]] = {
     ".png": _write_png,
     ".seg": write_seg,
-    ".npy": np.save,
+    ".npy": _write_npy,
 }
 
 

@@ -18,7 +18,9 @@ TIFF_SUFFIXES = (".tif", ".tiff")
 JPEG_SUFFIXES = (".jpg", ".jpeg")
 _LOSSLESS_SUFFIXES = (".png", *TIFF_SUFFIXES, ".bmp", ".gif", ".pbm", ".pgm", ".ppm", ".pnm", ".npy")
 IMAGE_SUFFIXES = (*_LOSSLESS_SUFFIXES, *JPEG_SUFFIXES, ".webp")
-LABEL_SUFFIXES = (".seg", ".mat", *_LOSSLESS_SUFFIXES)
+LABELS_ONLY_SUFFIXES = (".seg", ".mat")
+LABEL_SUFFIXES = (*LABELS_ONLY_SUFFIXES, *_LOSSLESS_SUFFIXES)
+CONTENT_SUFFIXES = (*IMAGE_SUFFIXES, *LABELS_ONLY_SUFFIXES)
 
 MAX_FILE_BYTES = 2**32
 """The most that the arrays of one file may take once unpacked."""
@@ -32,6 +34,16 @@ def check_byte_count(shape: Sequence[int], item_size: int) -> int:
     if count > MAX_FILE_BYTES:
         raise ValueError(f"It declares {count:,} bytes of data; the limit is {MAX_FILE_BYTES:,}.")
     return count
+
+
+def read_lines(path: Path, errors: str = "strict") -> list[str]:
+    """The lines of a UTF-8 file, with any line ends. A reader of numbers alone may "replace" other bytes."""
+    check_text_size(path)
+    try:
+        with path.open(encoding="utf-8-sig", errors=errors) as file:
+            return file.readlines()
+    except UnicodeDecodeError:
+        raise ValueError('The text is not UTF-8. Save it so; spreadsheets call that "CSV UTF-8".') from None
 
 
 def check_text_size(path: Path) -> None:
@@ -87,12 +99,25 @@ def _natural_order(path: Path) -> tuple[list[int | str], str]:
     return [int(part) if part.isdecimal() else part for part in parts], path.name
 
 
+def checked_suffix(path: PathLike, allowed: Sequence[str]) -> str:
+    """The path's suffix in lower case, which must be one of `allowed`."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in allowed:
+        raise ValueError(f"{path}: The name must end in one of {', '.join(allowed)}.")
+    return suffix
+
+
 def check_new(path: PathLike, overwrite: bool = False) -> None:
     """Raise now if `new_file` would refuse this path, so that no long computation is wasted."""
     if Path(path).exists() and not Path(path).is_file():
         raise ValueError(f"{path}: This is a folder or a device, and a file name is needed.")
     if not overwrite and os.path.lexists(path):
         raise FileExistsError(errno.EEXIST, "The file exists, and was not replaced", str(path))
+    folder = next(parent for parent in Path(path).resolve().parents if parent.exists())
+    if not folder.is_dir():
+        raise ValueError(f"{path}: {folder} is not a folder.")
+    if not os.access(folder, os.W_OK):
+        raise PermissionError(errno.EACCES, "Its folder cannot be written to", str(path))
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .files import PathLike, list_images, reading, subfolders
+from .files import PathLike, list_images, read_lines, reading, subfolders
 
 MAX_TRAINING_IMAGES = 20_000  # the kernel matrix grows with their square
 _VALIDATION_NAMES = ("val", "valid", "validation", "test")
@@ -77,13 +77,13 @@ def _read_list(path: Path, labelled: bool) -> dict[str, int]:
     """The lines `name` or, if `labelled`, `name label`."""
     labels: dict[str, int] = {}
     with reading(path):
-        for number, line in enumerate(path.read_text("utf-8-sig").splitlines(), 1):
+        for number, line in enumerate(read_lines(path), 1):
             if not line.strip():
                 continue
             *name, label = line.strip().rsplit(None, 1) if labelled else (line.strip(), "0")
             if not name or label not in ("1", "+1", "0", "-1"):
                 raise ValueError(
-                    f"Line {number} should be a name, a space and 1, 0 or -1; got {line[:80]!r}."
+                    f"Line {number} should be a name, a space and 1, 0 or -1; got {line.strip()[:80]!r}."
                 )
             if labels.setdefault(name[0], int(label)) != int(label):
                 raise ValueError(f"Line {number} gives {name[0]} a second, different label.")

@@ -1,28 +1,24 @@
 """Run one function over many files with dask, on this machine or a cluster, and resume after a break."""
 
-import dataclasses
-import hashlib
 import shutil
 import time
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import closing, suppress
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from platformdirs import user_cache_path
 
-from ..common.parameters import Parameters
 from ..common.progress import Cancelled
 from ..common.threads import thread_count
 from .archive import read_archive, write_archive
+from .cluster import Answer, cluster_answers
 from .files import describe_error
+from .fingerprints import code_fingerprint, fingerprint, library_versions
 
 _FORMAT = "segmatch job result"
 _KEEP_SECONDS = 14 * 24 * 3600
-_CONNECT_SECONDS = 10
 _MAX_LOCAL_ITEMS = 8  # Each item in hand takes memory, and its kernels use further cores themselves.
 
 
@@ -43,14 +39,15 @@ class Job:
     function
         A module-level function or a `functools.partial` of one. It returns what `write_archive` stores.
     items
-        Paths, or tuples that hold paths. A kept result is used only while the function's arguments, the
-        item, and the size and time of each file among them are unchanged.
+        Paths, or tuples that hold paths. A kept result is used only while the code, the libraries, the
+        function's arguments, the item, and each file among them are unchanged.
     """
 
     def __init__(self, function: Callable[[Any], Any], items: Sequence[Hashable]) -> None:
-        self.function, self.items = function, list(items)
-        self._folder = user_cache_path("segmatch") / "jobs" / _digest((version("segmatch-gui"), function))
-        self._files = {item: self._folder / f"{_digest(item)}.zip" for item in self.items}
+        self.function, self.items = function, list(dict.fromkeys(items))
+        name = fingerprint((code_fingerprint(), library_versions(), function))
+        self._folder = user_cache_path("segmatch") / "jobs" / name
+        self._files = {item: self._folder / f"{fingerprint(item)}.zip" for item in self.items}
 
     def is_done(self, item: Hashable) -> bool:
         """Whether an earlier run left this item's result."""
@@ -68,24 +65,42 @@ class Job:
             else:
                 receive(Outcome(item, result, resumed=True))
 
-        def keep(index: int, result: Any, error: str | None) -> None:
-            if error is None:
-                with suppress(OSError):  # With no writable cache the job still runs, but cannot resume.
+        def keep(index: int, answer: Answer) -> None:
+            result, error = answer
+            if error is None and len(self.items) > 1:
+                with suppress(OSError, ValueError):  # With no cache the job still runs, but cannot resume.
                     self._folder.mkdir(0o700, parents=True, exist_ok=True)
                     write_archive(self._files[pending[index]], result, _FORMAT, overwrite=True)
             receive(Outcome(pending[index], result, error))
 
+        attempt = partial(_attempt, self.function)
         if pending and scheduler:
-            _run_on_cluster(self.function, pending, keep, scheduler)
+            with closing(cluster_answers(attempt, pending, scheduler)) as answers:
+                for index, answer in answers:
+                    keep(index, answer)
         elif pending:
-            _run_locally(self.function, pending, keep)
+            _run_locally(attempt, pending, keep)
+
+    def note_output(self, item: Hashable, path: Path) -> None:
+        """Record that `path` has just been written from this item's result."""
+        with suppress(OSError):
+            self._receipt(item, path).touch()
+
+    def is_output(self, item: Hashable, path: Path) -> bool:
+        """Whether `path` is still as it was at `note_output`."""
+        return self._receipt(item, path).is_file()
 
     def forget(self) -> None:
         """Delete the results that were kept."""
+        stems = {file.stem for file in self._files.values()}
         with suppress(OSError):
-            for file in self._files.values():
-                file.unlink(missing_ok=True)
+            for file in self._folder.iterdir():
+                if file.name.partition(".")[0] in stems:
+                    file.unlink()
             self._folder.rmdir()
+
+    def _receipt(self, item: Hashable, path: Path) -> Path:
+        return self._files[item].with_suffix(f".{fingerprint(path)}")
 
     def _forget_abandoned_jobs(self) -> None:
         with suppress(OSError):
@@ -94,103 +109,31 @@ class Job:
                     shutil.rmtree(folder)
 
 
-_Keep = Callable[[int, Any, str | None], None]
-
-
-def _attempt(function: Callable[[Any], Any], item: Any) -> list[Any]:
-    """The result and the error, one of which is None."""
+def _attempt(function: Callable[[Any], Any], item: Any) -> Answer:
     try:
-        return [function(item), None]
+        return function(item), None
     except Cancelled:
         raise
     except Exception as error:
-        return [None, describe_error(error)]
+        return None, describe_error(error)
 
 
-def _run_locally(function: Callable[[Any], Any], items: list[Any], keep: _Keep) -> None:
+def _run_locally(
+    attempt: Callable[[Any], Answer], items: list[Any], keep: Callable[[int, Answer], None]
+) -> None:
+    if len(items) == 1:  # dask takes longer to load than most items do.
+        keep(0, attempt(items[0]))
+        return
     import dask.threaded
 
-    def after_task(key: tuple[str, int], answer: list[Any], *_: Any) -> None:
-        keep(key[1], *answer)
-        answer.clear()  # dask holds every answer until the end, and memory must not grow with the folder.
+    def after_task(key: tuple[str, int], boxed: list[Answer], *_: Any) -> None:
+        keep(key[1], boxed.pop())  # dask holds each box to the end, and memory must not grow with the folder.
 
-    graph = {("item", index): (partial(_attempt, function, item),) for index, item in enumerate(items)}
+    def task(item: Any) -> list[Answer]:
+        return [attempt(item)]
+
+    graph = {("item", index): (partial(task, item),) for index, item in enumerate(items)}
     callbacks = [(None, None, None, after_task, None)]
     dask.threaded.get(
         graph, list(graph), num_workers=min(thread_count(), _MAX_LOCAL_ITEMS), callbacks=callbacks
     )
-
-
-def _run_on_cluster(function: Callable[[Any], Any], items: list[Any], keep: _Keep, scheduler: str) -> None:
-    try:
-        from distributed import Client, KilledWorker, as_completed
-    except ModuleNotFoundError:
-        raise ValueError("A scheduler needs dask's `distributed`: install the `cluster` extra.") from None
-
-    with Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False) as client:
-        # Workers have their own working folders. The function is one task, so that it is sent only once.
-        sent = client.submit(partial, _attempt, _anchored(function), pure=False)
-        futures = client.map(_call, [(_anchored(item),) for item in items], attempt=sent, pure=False)
-        indices = {future.key: index for index, future in enumerate(futures)}
-        finished = as_completed(futures, loop=client.loop)
-        del futures
-        for future in finished:
-            try:
-                result, error = future.result()
-            except KilledWorker:
-                result, error = None, "Every worker that tried it died, perhaps for lack of memory."
-            keep(indices[future.key], result, error)
-            future.release()
-
-
-def _call(boxed: tuple[Any], attempt: Callable[[Any], list[Any]]) -> list[Any]:
-    return attempt(*boxed)
-
-
-def _anchored(value: Any) -> Any:
-    """`value` with the paths in it made absolute."""
-    if isinstance(value, Path):
-        return value.absolute()
-    if isinstance(value, partial):
-        keywords = {name: _anchored(item) for name, item in value.keywords.items()}
-        return partial(value.func, *_anchored(value.args), **keywords)
-    if isinstance(value, tuple | list):
-        return getattr(value, "_make", type(value))(map(_anchored, value))
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        fields = [field.name for field in dataclasses.fields(value) if field.init]
-        return dataclasses.replace(value, **{name: _anchored(getattr(value, name)) for name in fields})
-    return value
-
-
-def _digest(value: Any) -> str:
-    digest = hashlib.sha256()
-    for piece in _identity(value):
-        digest.update(piece if isinstance(piece, bytes) else ascii(piece).encode())
-    return digest.hexdigest()[:32]
-
-
-def _identity(value: Any) -> Iterator[Any]:
-    """What tells `value` from any other, in pieces that are the same in every process."""
-    if isinstance(value, Path):
-        yield str(value.absolute())
-        with suppress(OSError):
-            yield value.stat().st_size, value.stat().st_mtime_ns
-    elif isinstance(value, np.ndarray):
-        yield from (value.dtype.str, value.shape, value.tobytes())
-    elif isinstance(value, partial):
-        yield from _identity((value.func, value.args, value.keywords))
-    elif isinstance(value, Mapping | Parameters):
-        yield from _identity(list(dict(value).items()))
-    elif isinstance(value, tuple | list):
-        yield [len(value)]
-        for item in value:
-            yield from _identity(item)
-    elif hasattr(value, "__qualname__"):
-        yield value.__module__, value.__qualname__
-        yield from _identity(getattr(value, "__self__", None))
-    elif dataclasses.is_dataclass(value):
-        yield from _identity([type(value), *(getattr(value, f.name) for f in dataclasses.fields(value))])
-    elif value is None or isinstance(value, str | bytes | int | float | np.generic):
-        yield (value,)
-    else:
-        yield from _identity((type(value), vars(value)))

@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from ..common.labels import checked_labels
+from .decoded import Decoded
 from .files import JPEG_SUFFIXES, PathLike, reading
-from .images import Decoded, decode
+from .images import decode
 from .matlab import mat_arrays
 from .seg import read_seg
 
@@ -34,12 +35,12 @@ def labels_of(decoded: Decoded) -> np.ndarray:
     if decoded.indices is not None:
         return checked_labels(decoded.indices)
     pixels = decoded.pixels
-    if not decoded.colour:
+    if not decoded.channels:
         return checked_labels(pixels)
     if (pixels == pixels[..., :1]).all():
         return checked_labels(pixels[..., 0])
     # Neighbours mostly share a colour, so only the first pixel of each run is sorted.
-    colours = pixels.reshape(-1, 3)
+    colours = pixels.reshape(-1, pixels.shape[-1])
     begins = np.flatnonzero(np.append(True, (colours[1:] != colours[:-1]).any(axis=1)))
     numbers = np.unique(colours[begins], axis=0, return_inverse=True)[1].astype(np.int32).ravel() + 1
     return np.repeat(numbers, np.diff(begins, append=len(colours))).reshape(pixels.shape[:-1])

@@ -1,17 +1,21 @@
 """Read any file as layers, deciding in one place whether it is a picture or a labeling."""
 
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from .files import JPEG_SUFFIXES, PathLike, reading
-from .images import Decoded, decode, is_label_type
+from .decoded import Decoded
+from .files import JPEG_SUFFIXES, LABELS_ONLY_SUFFIXES, PathLike, reading
+from .images import decode
 from .labelings import labels_of, read_labelings
 from .points import TABLE_SUFFIXES, read_point_table
 from .work import WORK_STATE_KEY, WORK_SUFFIX, LayerData, load_work
 
 Kind = Literal["image", "labels"]
+
+CHANNEL_AXIS = "channel"
+"""The label of the axis of channels in a layer that has more than three."""
 
 _SAMPLED_PIXELS = 2**18
 _LONE_SHARE_OF_EDGES = 0.05
@@ -25,12 +29,12 @@ class Content(NamedTuple):
     name: str
     kind: Kind
     data: np.ndarray
-    colour: bool = False
+    channels: bool = False  # whether the last axis holds them
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """The shape of its pixels, without the colour axis."""
-        return self.data.shape[:-1] if self.colour else self.data.shape
+        """The shape of its pixels, without channels."""
+        return self.data.shape[:-1] if self.channels else self.data.shape
 
 
 def read_contents(path: PathLike, kind: Kind | None = None) -> list[Content]:
@@ -39,7 +43,7 @@ def read_contents(path: PathLike, kind: Kind | None = None) -> list[Content]:
     `.seg` and `.mat` always hold labelings, and JPEG a picture.
     """
     suffix, name = Path(path).suffix.lower(), Path(path).stem
-    if suffix in (".seg", ".mat"):
+    if suffix in LABELS_ONLY_SUFFIXES:
         labelings = read_labelings(path)
         names = [f"{name} labeling {number}" for number in range(1, len(labelings) + 1)]
         if len(labelings) == 1:
@@ -49,7 +53,7 @@ def read_contents(path: PathLike, kind: Kind | None = None) -> list[Content]:
         decoded = decode(file)
         if suffix not in JPEG_SUFFIXES and (kind == "labels" if kind else _holds_labels(decoded)):
             return [Content(name, "labels", labels_of(decoded))]
-        return [Content(name, "image", decoded.pixels, decoded.colour)]
+        return [Content(name, "image", decoded.pixels, decoded.channels)]
 
 
 def read_layers(path: PathLike) -> list[LayerData]:
@@ -63,23 +67,25 @@ def read_layers(path: PathLike) -> list[LayerData]:
         layers[-1][1].setdefault("metadata", {})[WORK_STATE_KEY] = state
         return layers
 
-    def attributes(name: str, **others: Any) -> dict[str, Any]:
-        return {"name": name, "metadata": {"path": str(path.absolute())}, **others}
-
     if path.suffix.lower() in TABLE_SUFFIXES:
         points, features = read_point_table(path)
-        return [(points, attributes(path.stem, features=features), "points")]
-    # Several labelings drawn at once would hide each other and the picture.
-    return [
-        (
-            data,
-            attributes(
-                name, **{"rgb": colour} if kind == "image" else {"visible": index == 0, "opacity": 0.4}
-            ),
-            kind,
-        )
-        for index, (name, kind, data, colour) in enumerate(read_contents(path))
-    ]
+        layers = [(points, {"name": path.stem, "features": features}, "points")]
+    else:
+        layers = list(map(_layer_of, read_contents(path)))
+    # Several labelings drawn at once would hide each other and the picture. napari selects the last.
+    for number, (_, attributes, _) in enumerate(layers, 1):
+        attributes |= {"metadata": {"path": str(path.absolute())}, "visible": number == len(layers)}
+    return layers
+
+
+def _layer_of(content: Content) -> LayerData:
+    name, kind, data, channels = content
+    if kind == "labels":
+        return data, {"name": name, "opacity": 0.4}, kind
+    if not channels or data.shape[-1] == 3:
+        return data, {"name": name, "rgb": channels}, kind
+    labels = ("z", CHANNEL_AXIS, "y", "x")[-data.ndim :]
+    return np.moveaxis(data, -1, -3), {"name": name, "rgb": False, "axis_labels": labels}, kind
 
 
 def _holds_labels(decoded: Decoded) -> bool:
@@ -87,9 +93,11 @@ def _holds_labels(decoded: Decoded) -> bool:
 
     A photograph's edges are soft and noisy, so many of their pixels differ from all four neighbours.
     """
-    if decoded.marked or (is_label_type(decoded.pixels.dtype) and not decoded.colour):
+    if decoded.is_surely_labels:
         return True
-    pixels = decoded.pixels if decoded.colour else decoded.pixels[..., None]
+    if decoded.channels and decoded.pixels.shape[-1] > 3:
+        return False
+    pixels = decoded.pixels if decoded.channels else decoded.pixels[..., None]
     if pixels.dtype.kind == "f" and (pixels != np.rint(pixels)).any():
         return False
     plane = pixels if pixels.ndim == 3 else pixels[len(pixels) // 2]

@@ -10,6 +10,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
 _DEPTH, _ROW, _COLUMN = {"z", "plane", "slice"}, {"y", "row"}, {"x", "column", "col"}
 _NAPARI_AXES = [f"axis{number}" for number in range(8)]
+_CENTROID_AXES = [f"centroid{number}" for number in range(3)]  # scikit-image's regionprops_table
 _NOT_COORDINATES = {"", "index", "id", "no", "number", "name", "label", "class", "cluster", "group"}
 
 _IMAGE = {"image", "imagename", "imageid", "file", "filename", "path"}
@@ -26,8 +27,8 @@ _BOX_COLUMNS = {
 def read_points(path: PathLike) -> np.ndarray:
     """The points of a table, as (n, d) floats in the order of an image's axes.
 
-    Columns named z, y and x (or row and column) come out in that order, and napari's `axis-0`, `axis-1`, ...
-    in theirs. Otherwise every column of numbers is a coordinate, apart from an index, id or label.
+    Columns named z, y and x (or row and column) come out in that order, and `axis-0`, `axis-1`, ... or
+    `centroid-0`, ... in theirs. Otherwise every column of numbers is a coordinate, but an index, id or label.
     """
     return read_point_table(path)[0]
 
@@ -35,14 +36,17 @@ def read_points(path: PathLike) -> np.ndarray:
 def read_point_table(path: PathLike) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """`read_points`, and the table's other named columns as numbers or text."""
     with reading(path) as file:
-        sheet = read_sheet(file, {*_DEPTH, *_ROW, *_COLUMN, *_NAPARI_AXES})
+        sheet = read_sheet(file, {*_DEPTH, *_ROW, *_COLUMN, *_NAPARI_AXES, *_CENTROID_AXES})
         if "shapetype" in sheet.header:
             raise ValueError("It holds shapes, not points. Open it with napari's own reader.")
         columns = _coordinate_columns(sheet)
         if len(columns) < 2:
             raise ValueError(f"Points need at least two columns of numbers; the table has {len(columns)}.")
-        others = {name: column for column, name in enumerate(sheet.header) if name and column not in columns}
-        return sheet.numbers(columns), {name: _feature(sheet, column) for name, column in others.items()}
+        features: dict[str, np.ndarray] = {}
+        for column, title in enumerate(sheet.titles):
+            if title and column not in columns:
+                features[f"{title} ({column + 1})" if title in features else title] = _feature(sheet, column)
+        return sheet.numbers(columns), features
 
 
 def _feature(sheet: Sheet, column: int) -> np.ndarray:
@@ -53,7 +57,8 @@ def _feature(sheet: Sheet, column: int) -> np.ndarray:
 
 
 def _coordinate_columns(sheet: Sheet) -> list[int]:
-    for axes in ([{name} for name in _NAPARI_AXES], [_DEPTH, _ROW, _COLUMN]):
+    napari_axes, centroid_axes = ([{name} for name in names] for names in (_NAPARI_AXES, _CENTROID_AXES))
+    for axes in (napari_axes, [_DEPTH, _ROW, _COLUMN], centroid_axes):
         columns = [column for column in map(sheet.find, axes) if column is not None]
         if len(columns) > 1:
             return columns

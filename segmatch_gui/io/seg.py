@@ -9,15 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from ..common.limits import check_pixel_count
-from .files import check_text_size
+from .files import check_text_size, read_lines
 
 _WHOLE_NUMBER = re.compile(r"\+?[0-9]{1,9}")
 
 
 def read_seg(path: Path) -> np.ndarray:
     """The int32 labels, each one more than in the file. Every pixel must be in exactly one run."""
-    check_text_size(path)
-    lines = path.read_text("utf-8-sig", errors="replace").split("\n")
+    lines = read_lines(path, errors="replace")
     shape, start = _read_header(lines)
     runs = _read_runs(lines, start)
     label, row, first, last = runs.T

@@ -4,18 +4,19 @@ import csv
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, takewhile
 from pathlib import Path
 
 import numpy as np
 
-from .files import check_text_size
+from .files import read_lines
 
 _DELIMITERS = ("\t", ";", ",", "|", " ")  # In a tie the earlier wins: a comma may be a decimal mark.
 _SAMPLED_LINES = 200
 _MAX_COLUMNS = 256
 _NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?")
-_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 # Thousands marks that cannot be decimal marks: fixed spaces, and either mark before the other.
 _GROUPED = {
     mark: re.compile(rf"[+-]?[0-9]{{1,3}}([{mark}][0-9]{{3}})+{fraction}")
@@ -33,9 +34,18 @@ _SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
 class Sheet:
     """A table's data rows, by their line numbers, under its header."""
 
-    header: list[str]  # each name as `plain_name` gives it; empty if the table has no header
+    titles: list[str]  # empty if the table has no header
     rows: dict[int, list[str]]
-    width: int
+    delimiter: str
+
+    @cached_property
+    def header(self) -> list[str]:
+        """The titles as `plain_name` gives them."""
+        return list(map(plain_name, self.titles))
+
+    @property
+    def width(self) -> int:
+        return len(self.titles or next(iter(self.rows.values())))
 
     def find(self, names: Collection[str]) -> int | None:
         """The column that has one of these names, if there is one."""
@@ -66,11 +76,16 @@ class Sheet:
         for index, cell in enumerate(cells):
             if not _NUMBER.fullmatch(cell):
                 raise problem(index, "is not a plain number.")
-        commas = [index for index, cell in enumerate(cells) if "," in cell]
-        if commas and (
-            any("." in cell for cell in cells) or all(_MAYBE_THOUSANDS.fullmatch(cells[i]) for i in commas)
-        ):
+        commas, points = ([index for index, cell in enumerate(cells) if mark in cell] for mark in ",.")
+        all_may_group = all(_MAYBE_THOUSANDS.fullmatch(cells[index]) for index in commas or points)
+        if commas and (points or all_may_group):
             raise problem(commas[0], "may have a decimal comma or a thousands mark. Use decimal points only.")
+        # Spreadsheets that write semicolons group thousands with points; fixed decimals stand in every cell.
+        if self.delimiter == ";" and all_may_group and 0 < len(points) < len(cells):
+            raise problem(
+                points[0],
+                "may have a decimal point or a thousands mark. Remove the mark, or separate cells by commas.",
+            )
         values = np.array([cell.replace(",", ".") for cell in cells], float)
         if np.isinf(values).any():
             raise problem(int(np.isinf(values).argmax()), "is too large.")
@@ -95,12 +110,7 @@ def plain_name(cell: str) -> str:
 
 def read_sheet(path: Path, known_names: Collection[str]) -> Sheet:
     """Read a table, passing over empty rows, `#` comments and any title above the header."""
-    check_text_size(path)
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            lines = file.readlines()
-    except UnicodeDecodeError:
-        raise ValueError('The file is not UTF-8 text. Save it as "CSV UTF-8".') from None
+    lines = read_lines(path)
     delimiter = max(_DELIMITERS, key=lambda mark: _row_count(lines[:_SAMPLED_LINES], mark))
     rows = _split(lines, delimiter)
     header_line, header = _find_header(rows, known_names)
@@ -111,7 +121,7 @@ def read_sheet(path: Path, known_names: Collection[str]) -> Sheet:
     }
     if not any(map(_has_number, data.values())):
         raise ValueError("The table has no rows of numbers.")
-    return _checked(Sheet(list(map(plain_name, header)), data, len(header or next(iter(data.values())))))
+    return _checked(Sheet(header, data, delimiter))
 
 
 def _find_header(rows: dict[int, list[str]], known_names: Collection[str]) -> tuple[int, list[str]]:

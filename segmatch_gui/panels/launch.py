@@ -5,41 +5,41 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import napari
-from napari.layers import Layer
 from qtpy.QtCore import QSize
 
-from ..io import read_layers
+from ..io import list_images, read_layers, reading
+from ..io.files import CONTENT_SUFFIXES
 from ..io.samples import sample_layers
 from .dock import Dock
 from .jobs import EXPECTED_ERRORS, describe
+from .opening import layer_of
 
 SAMPLE = "coffee"
 LEAST_SIZE = QSize(1366, 768)
 
 
 def open_files(dock: Dock, paths: Sequence[str | Path]) -> None:
-    """Add the layers of each file or, if there are none, a sample. A bad file does not stop the rest."""
-    layers, problems = [] if paths else sample_layers(SAMPLE), []
+    """Add the layers of each file and folder, or else a sample. A bad file does not stop the rest."""
+    layers, problems = [] if paths else list(map(layer_of, sample_layers(SAMPLE))), []
     for path in paths:
         try:
-            layers += read_layers(path)
+            files = list_images(path, CONTENT_SUFFIXES)
         except EXPECTED_ERRORS as error:
             problems.append(describe(error))
-    for layer_data in layers:
-        _add_layer(dock.viewer, Layer.create(*layer_data))
+            continue
+        for file in files:
+            try:
+                found = read_layers(file)
+                with reading(file):
+                    layers += list(map(layer_of, found))
+            except EXPECTED_ERRORS as error:
+                problems.append(describe(error))
+    for layer in layers:
+        dock.viewer.add_layer(layer)
     dock.viewer.reset_view()
     dock.pages.setCurrentIndex(dock.titles.index("Merge"))
     if problems:
         dock.complain(" ".join(problems))
-
-
-def _add_layer(viewer: napari.Viewer, layer: Layer) -> None:
-    # napari fails to add a hidden RGB image to its 3D view, though it can switch to that view with one.
-    shown = viewer.dims.ndisplay
-    if not layer.visible:
-        viewer.dims.ndisplay = 2
-    viewer.add_layer(layer)
-    viewer.dims.ndisplay = shown
 
 
 def open_window(paths: Sequence[str | Path] = ()) -> Dock:

@@ -47,9 +47,8 @@ def save(dock: "Dock", path: Path) -> None:
 
 def restore(dock: "Dock", saved: dict[str, Any]) -> None:
     """Bring back the state of work whose layers have just been opened."""
-    layers = {
-        layer.metadata.pop(LAYER_ID): layer for layer in dock.viewer.layers if LAYER_ID in layer.metadata
-    }
+    # Other files' layers keep their ids for their own turn. Of one file opened twice, the later layers win.
+    layers = {layer.metadata[LAYER_ID]: layer for layer in dock.viewer.layers if LAYER_ID in layer.metadata}
     try:
         state = _mapped(saved, lambda value: _revived(value, layers, dock))
         if len(state["point"]) == dock.viewer.dims.ndim:

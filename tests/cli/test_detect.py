@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from skimage import data as samples
 
@@ -45,3 +46,12 @@ def test_segmenters_are_ranked(capsys):
     rows = answer(capsys, "rank head.png --images a.png b.png --truth true.csv --segmenters slic watershed")
     assert {row["segmenter"] for row in rows} == {"slic", "watershed"}
     assert rows[0]["equal_error_recall"] >= max(0.5, rows[1]["equal_error_recall"])
+
+
+def test_an_object_that_shows_only_in_a_fourth_channel_is_found(capsys):
+    planes = np.stack([np.zeros_like(SCENE)] * 3 + [SCENE])
+    for name, part in {"head.tif": planes[:, 6:26, 18:38], "scene.tif": planes}.items():
+        tifffile.imwrite(name, part, imagej=True, metadata={"axes": "CYX"})
+    answer(capsys, "train head.tif -o h.detector")
+    best = answer(capsys, "run h.detector scene.tif")["boxes"][0]
+    np.testing.assert_allclose([best["top"], best["left"]], (6, 18), atol=1)

@@ -170,7 +170,7 @@ def test_names_match_in_any_case_and_a_stray_result_is_named(dataset, evaluate):
         (["--results", ".", "--settings", 1], "--settings applies to a method"),
         (["--results", ".", "--thresholds", 0], "--thresholds runs from 1"),
         (["--every", 0], "--every is at least 1"),
-        (["--curves", "curves.txt"], "Curves are written as"),
+        (["--curves", "curves.txt"], "must end in"),
     ],
 )
 def test_bad_options_name_their_cause(dataset, evaluate, options, cause):

@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 import subprocess
 import sys
 import time
@@ -64,6 +66,33 @@ def test_no_stale_result_is_used(paths, job_cache):
     assert (resumed, values[0]) == (set(paths[1:]), (100,))
 
 
+def test_an_input_of_the_same_size_and_date_is_not_taken_for_the_old_one(paths):
+    interrupt_after(8, paths, 2)
+    old = paths[0].stat()
+    paths[7].replace(paths[0])
+    os.utime(paths[0], ns=(old.st_atime_ns, old.st_mtime_ns))
+    assert resumed_and_values(paths[:2], 2) == ({paths[1]}, [(14,), (2,)])
+
+
+def test_results_of_other_code_are_not_used(paths, tmp_path):
+    copy = tmp_path / "segmatch_gui"
+    shutil.copytree(Path(io.__file__).parents[1], copy, ignore=shutil.ignore_patterns("__pycache__"))
+    script = (
+        "import os, pathlib, segmatch_gui.io as io;"
+        "job = io.Job(os.path.getsize, [pathlib.Path('0.txt'), pathlib.Path('1.txt')]);"
+        "job.run(lambda outcome: print(outcome.resumed))"
+    )
+
+    def resumed():
+        homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME"], str(tmp_path))
+        output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=os.environ | homes)
+        return b"True" in output
+
+    assert not resumed() and resumed()
+    (copy / "merge" / "pipeline" / "weights.npz").write_bytes(b"fitted again")
+    assert not resumed()
+
+
 def test_a_job_runs_where_no_cache_can_be_written(paths, job_cache):
     (job_cache / "jobs").write_text("a file in the folder's place")
     assert len(resumed_and_values(paths, 2)[1]) == 8
@@ -107,13 +136,16 @@ def cluster(tmp_path_factory):
             process.wait()
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_local_results(cluster, tmp_path, monkeypatch, capsys):
+def test_a_cluster_that_loses_a_worker_gives_the_local_results(
+    cluster, job_cache, tmp_path, monkeypatch, capsys
+):
     address, workers = cluster
     monkeypatch.chdir(tmp_path)
     for number in range(16):
         io.write_image(f"in/{number}.png", skimage.data.camera()[20 * number :][:128])
     Path("in/bad.png").write_text("no picture")
     assert main(["segment", "in", "-o", "local", "--sigma", "15"]) == 1
+    shutil.rmtree(job_cache / "jobs")
 
     write_labels = io.write_labels
 
@@ -137,3 +169,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(cluster, tmp_path
         assert main(["compare", "in/0.png", "--against", "local", "--json", *where]) == 0
         reports.append(capsys.readouterr().out)
     assert reports[0] == reports[1]
+
+    monkeypatch.setattr("segmatch_gui.io.cluster.code_fingerprint", lambda: "of a later commit")
+    assert main(["segment", "in/0.png", "-o", "later.tif", "--scheduler", address]) == 1
+    assert "other SegMatch code" in capsys.readouterr().err

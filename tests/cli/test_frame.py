@@ -68,6 +68,11 @@ def test_a_mistyped_command_is_one_line_of_plain_text(capsys):
     assert line.startswith(r"segmatch: segmnet\x1b[2J") and "no such file or command" in line
 
 
+def test_a_mistyped_command_with_options_gets_a_suggestion(capsys):
+    assert main(["segmnet", "a.png", "-o", "b.tif"]) == 1
+    assert "`segmatch segment`?" in capsys.readouterr().err
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 def test_the_window_without_a_display_says_so(monkeypatch, capsys):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import skimage.data
+import tifffile
 
 import segmatch_gui as sm
 from segmatch_gui import io
@@ -77,15 +78,38 @@ def test_a_folder_goes_on_past_a_bad_file_and_then_redoes_only_that(capsys):
     assert [result["segments"] for result in report["results"]] == [9, 9]
     assert "bad.png" in report["failures"][0]
 
-    Path("out/coffee.seg").write_text("edited since")
     io.write_image("in/bad.png", PHOTO, overwrite=True)
     assert main(command) == 0
     assert "Resuming: 2 of 3" in capsys.readouterr().err
     assert Path("out/bad.seg").read_bytes() == Path("out/my cat.seg").read_bytes()
     assert main(command) == 1
-    assert Path("out/coffee.seg").read_text() == "edited since"
-    assert main([*command, "--overwrite"]) == 0
-    assert io.read_labelings("out/coffee.seg")[0].max() == 9
+    assert "--overwrite" in capsys.readouterr().err
+
+
+def test_a_resumed_job_does_not_claim_what_another_has_written_since(capsys):
+    command = ["segment", "in", "-o", "out", "--json", "--n-segments"]
+    Path("in/bad.png").write_text("no picture")
+    assert main([*command, "9"]) == 1
+    io.write_image("in/bad.png", PHOTO, overwrite=True)
+    assert main(["segment", "in/coffee.TIF", "-o", "out", "--n-segments", "4", "--overwrite"]) == 0
+    capsys.readouterr()
+    assert main([*command, "9"]) == 1
+    report = json.loads(capsys.readouterr().out)
+    assert [Path(result["output"]).stem for result in report["results"]] == ["bad", "my cat"]
+    assert "--overwrite" in report["failures"][0] and io.read_labelings("out/coffee.tif")[0].max() == 4
+    assert main([*command, "9", "--overwrite"]) == 0
+    assert io.read_labelings("out/coffee.tif")[0].max() == 9
+
+
+@pytest.mark.parametrize("count", [4, 5])
+def test_every_channel_of_a_microscopes_tiff_counts(count):
+    planes = np.zeros((count, 40, 50), np.uint16)
+    planes[-1, :, 20:] = 900
+    tifffile.imwrite("cells.tif", planes, imagej=True, metadata={"axes": "CYX"})
+    for options in (["--n-segments", "2"], ["--sigma", "10"]):
+        assert main(["segment", "cells.tif", "-o", "out.tif", "--overwrite", *options]) == 0
+        [labels] = io.read_labelings("out.tif")
+        assert not set(labels[:, :19].flat) & set(labels[:, 21:].flat)
 
 
 @pytest.mark.parametrize(
@@ -97,6 +121,10 @@ def test_a_folder_goes_on_past_a_bad_file_and_then_redoes_only_that(capsys):
         ("in/coffee.TIF -o coffee.png", "--overwrite"),
         ("in/coffee.TIF coffee.png -o out", "would both be written"),
         ("in -o out --method slic --sigma 3", "'slic' has no use for --sigma"),
+        ("in/coffee.TIF -o coffee.png/out.tif", "coffee.png is not a folder"),
+        ("in/coffee.TIF -o out.tif --value-range 9 1", "value range"),
+        ("in -o out --value-range 9 1", "value range"),
+        ("in -o out --init none.tif", "none.tif: No such file"),
         ("in -o out --detail 2", "detail"),
         ("in coffee.png -o out.tif --common", "(48, 60) and (5, 60)"),
     ],

@@ -49,3 +49,25 @@ def test_a_bad_uiuc_line_is_named(text, tmp_path):
     (tmp_path / "t.txt").write_text(text)
     with pytest.raises(ValueError, match="Line 2"):
         read_truth(tmp_path / "t.txt")
+
+
+def test_true_boxes_go_to_one_image_only(tmp_path):
+    (tmp_path / "t.csv").write_text("image,top,left,height,width\nday1/a.png,1,2,3,4\nb,1,2,3,4\n")
+    truth = read_truth(tmp_path / "t.csv")
+    found = truth.of_all([Path("day2/a.png"), Path("day1/a.png"), Path("day1/a.jpg")])
+    assert list(map(len, found.values())) == [0, 1, 0]
+    with pytest.raises(ValueError, match="could be"):
+        truth.of_all([Path("day1/b.png"), Path("day2/b.png")])
+
+
+def test_names_match_however_their_accents_and_spaces_are_encoded(tmp_path):
+    text = "image,top,left,height,width\ncaf\u00e9\u00a01.png,1,2,3,4\nb.png,1,2,3,4\n"
+    (tmp_path / "t.csv").write_text(text, "utf-8")
+    found = read_truth(tmp_path / "t.csv").of_all([Path("cafe\u0301 1.png"), Path("b.png")])
+    assert list(map(len, found.values())) == [1, 1]
+
+
+def test_a_number_in_a_name_is_no_suffix(tmp_path):
+    (tmp_path / "t.csv").write_text("image,top,left,height,width\nscan.1,1,2,3,4\n")
+    found = read_truth(tmp_path / "t.csv").of_all([Path("scan.1.png"), Path("scan.2.png")])
+    assert list(map(len, found.values())) == [1, 0]

@@ -106,9 +106,42 @@ def test_tiff_layouts(tmp_path):
     assert_reads_as(path, 255 - GREY)
     tifffile.imwrite(path, planes[:2], imagej=True, metadata={"axes": "CYX"})
     assert_reads_as(path, RGB * np.uint8([1, 1, 0]))
-    tifffile.imwrite(path, np.tile(GREY, (4, 1, 1)), imagej=True, metadata={"axes": "CYX"})
-    with pytest.raises(ValueError, match="4 channels"):
-        io.read_image(path)
+
+
+@pytest.mark.parametrize("count", [4, 7])
+@pytest.mark.parametrize(
+    ("axes", "options"),
+    [
+        ("CYX", {"imagej": True}),
+        ("ZCYX", {"imagej": True}),
+        ("CZYX", {"ome": True, "photometric": "minisblack"}),
+        ("YXS", {"photometric": "minisblack", "planarconfig": "contig"}),
+    ],
+)
+def test_a_tiff_keeps_all_its_channels(tmp_path, axes, options, count):
+    sides = {"Z": 2, "Y": 6, "X": 9}
+    pixels = RANDOM.integers(0, 4096, [sides.get(axis, count) for axis in axes], np.uint16)
+    tifffile.imwrite(tmp_path / "a.tif", pixels, metadata={"axes": axes}, **options)
+    expected = np.moveaxis(pixels, pixels.shape.index(count), -1)
+    np.testing.assert_array_equal(io.read_image(tmp_path / "a.tif", channels=True), expected, strict=True)
+    # The engine would take a fourth channel for alpha, and more for a volume.
+    with pytest.raises(ValueError, match=f"{count} channels"):
+        io.read_image(tmp_path / "a.tif")
+
+
+def test_alpha_among_channels_is_dropped(tmp_path):
+    pixels = RANDOM.integers(0, 256, (6, 9, 5), np.uint8)
+    options = {"photometric": "minisblack", "planarconfig": "contig", "extrasamples": [0, 0, 0, 2]}
+    tifffile.imwrite(tmp_path / "a.tif", pixels, **options)
+    np.testing.assert_array_equal(io.read_image(tmp_path / "a.tif", channels=True), pixels[..., :4])
+
+
+@pytest.mark.parametrize("binary", [True, False])
+def test_a_pgm_that_declares_twelve_bits_keeps_its_values(tmp_path, binary):
+    pixels = DEEP[..., 0]
+    body = pixels.astype(">u2").tobytes() if binary else " ".join(map(str, pixels.flat)).encode() + b"\n"
+    (tmp_path / "a.pgm").write_bytes(b"P%d 9 6 4095\n" % (5 if binary else 2) + body)
+    assert_reads_as(tmp_path / "a.pgm", pixels)
 
 
 def test_a_stack_that_was_written_page_by_page_is_whole(tmp_path):

@@ -127,3 +127,13 @@ def test_a_bsds_file_gives_each_person(data):
     path = data / "BSDS500/groundTruth/train/92059.mat"
     people = scipy.io.loadmat(path, simplify_cells=True)["groundTruth"]
     assert read(path) == [person["Segmentation"].tolist() for person in people]
+
+
+@pytest.mark.parametrize("suffix", [".tif", ".npy"])
+@pytest.mark.parametrize("shape", [(2, 5, 3), (2, 5, 4), (2, 3, 5, 6)])
+def test_labels_of_any_shape_come_back(tmp_path, suffix, shape):
+    labels = np.random.default_rng(0).integers(0, 200, shape, np.uint8)
+    io.write_labels(tmp_path / f"a{suffix}", labels)
+    [content] = io.read_contents(tmp_path / f"a{suffix}")
+    assert content.kind == "labels"
+    np.testing.assert_array_equal(content.data, labels)

@@ -23,11 +23,23 @@ def table(tmp_path, text):
         'y,x,\n"1,5","20",\n"-3","4,25",\n',
         "index,axis-0,axis-1,cluster\n0,1.5,20,1\n1,-3,4.25,2\n",
         "My points\n,mass,speed,label\n0,1.5,2e1,1\n1,-3,4.25,2\n",
+        "label,area,centroid-0,centroid-1\n1,50,1.5,20\n2,60,-3,4.25\n",
         "y,x\n1.5,20\ny,x\n-3,4.25\n",
     ],
 )
 def test_points_as_people_save_them(tmp_path, text):
     assert io.read_points(table(tmp_path, text)).tolist() == POINTS
+
+
+def test_three_decimals_throughout_are_no_thousands(tmp_path):
+    assert io.read_points(table(tmp_path, "y;x\n1.204;20.000\n")).tolist() == [[1.204, 20]]
+
+
+def test_every_other_column_is_kept_under_its_own_title(tmp_path):
+    text = "x,y,Area (px),Area (µm²),Note,Note,%\n1,2,3,4,a,b,5\n"
+    [(_, attributes, _)] = io.read_layers(table(tmp_path, text))
+    features = {title: column.tolist() for title, column in attributes["features"].items()}
+    assert features == {"Area (px)": [3], "Area (µm²)": [4], "Note": ["a"], "Note (6)": ["b"], "%": [5]}
 
 
 @pytest.mark.parametrize("number", ["1,204.25", "1.204,25", "1\u00a0204,25"])
@@ -45,6 +57,7 @@ def test_thousands_marks_that_are_not_ambiguous(tmp_path, number):
         ("x,y\n1,5,2,5\n", "Line 2 has 4 cells"),
         ("x;y\n1,234;5\n", "decimal comma or a thousands mark"),
         ("x;y\n1,5;1.200\n", "decimal comma or a thousands mark"),
+        ("x;y\n1.204;20\n", "Line 2, column 1: '1.204' may have a decimal point or a thousands mark"),
         ("x,y,X\n1,2,3\n", "mean the same"),
         ("name,x,y\na,1,2\nTotal,1,2\n", "Line 3 looks like a summary"),
         ("index,shape-type,axis-0,axis-1\n0,line,1,2\n", "holds shapes"),

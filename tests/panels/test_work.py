@@ -52,3 +52,33 @@ def test_a_damaged_history_is_refused_and_the_layers_open(user, dock, viewer, sa
     user.wait()
     assert "damaged" in user.status
     assert len(viewer.layers) == 4
+
+
+@pytest.mark.parametrize("shape", [(40, 50, 3), (5, 40, 50, 3)])
+def test_a_hidden_colour_layer_is_dropped_on_a_3d_view(user, viewer, tmp_path, shape):
+    colours = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+    hidden = colours, {"name": "hidden", "rgb": True, "visible": False}, "image"
+    viewer.add_image(np.zeros((5, 40, 50)))
+    user.wait()
+    user.answer(tmp_path / "a.segmatch")
+    user.click("Save work")
+    io.save_work(tmp_path / "b.segmatch", io.Work([hidden], io.load_work(tmp_path / "a.segmatch").state))
+    viewer.dims.ndisplay = 3
+    [layer] = viewer.open(tmp_path / "b.segmatch", plugin="segmatch-gui")
+    user.wait()
+    assert (layer.visible, viewer.dims.ndisplay) == (False, 3)
+    layer.visible = True
+    assert viewer.screenshot(flash=False)[..., :3].std() > 20
+
+
+def test_two_files_of_work_open_together(user, dock, viewer, photo, tmp_path):
+    for name in "ab":
+        viewer.add_image(photo, name=name)
+        user.wait()
+        user.answer(tmp_path / f"{name}.segmatch")
+        user.click("Save work")
+        viewer.layers.clear()
+    open_files(dock, sorted(tmp_path.iterdir()))
+    user.wait()
+    assert not dock.status.is_error, user.status
+    assert dock.image.name == "b"

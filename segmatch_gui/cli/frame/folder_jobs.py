@@ -54,7 +54,7 @@ def run_folder_job(
     """
     from ...io.jobs import Job
 
-    job = Job(function, list(dict.fromkeys(items)))
+    job = Job(function, items)
     results: dict[Any, Any] = {}
     failures: dict[Any, str] = {}
     if done := sum(map(job.is_done, job.items)):
@@ -68,7 +68,8 @@ def run_folder_job(
             except (ValueError, OSError) as problem:
                 error = describe_error(problem)
         if error is not None:
-            failures[outcome.item] = _with_name(outcome.item, error)
+            name = str(source_of(outcome.item))
+            failures[outcome.item] = error if name in error else f"{name}: {error}"
             warn(failures[outcome.item])
         progress((len(results) + len(failures)) / len(job.items))
 
@@ -84,7 +85,6 @@ def run_folder_job(
     )
 
 
-def _with_name(item: Any, error: str) -> str:
-    if isinstance(item, tuple):
-        return _with_name(item[0], error)
-    return error if str(item) in error else f"{item}: {error}"
+def source_of(item: Any) -> Any:
+    """The file that names an item: itself, or the first in it."""
+    return source_of(item[0]) if isinstance(item, tuple) else item

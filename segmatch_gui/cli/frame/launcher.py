@@ -9,10 +9,7 @@ from pathlib import Path
 def open_window(paths: list[Path]) -> int:
     """Show the files, or a sample if there are none, until the window is closed."""
     for path in paths:
-        if not path.exists():
-            raise ValueError(
-                f"{path}: There is no such file or command. `segmatch --help` lists the commands."
-            )
+        path.stat()  # A missing file is named now, and not after the window has loaded.
     if not any(map(find_spec, ["PyQt6", "PyQt5", "PySide6"])):
         raise ValueError(
             "The window needs Qt: install SegMatch with its `pyqt6` extra, or `pip install pyqt6`."

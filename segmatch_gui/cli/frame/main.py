@@ -1,6 +1,7 @@
 """Choose a subcommand or the window, and turn errors into one line."""
 
 import argparse
+import difflib
 import importlib
 import os
 import pkgutil
@@ -26,6 +27,10 @@ def main(words: Sequence[str] | None = None) -> int:
     try:
         if words and words[0] in _subcommand_names():
             return _run_subcommand(words[0], words[1:])
+        if words and not words[0].startswith("-") and not Path(words[0]).exists():
+            near = difflib.get_close_matches(words[0].lower(), _subcommand_names(), 1)
+            hint = f"Did you mean `segmatch {near[0]}`?" if near else "`segmatch --help` lists the commands."
+            raise ValueError(f"{words[0]}: There is no such file or command. {hint}")
         return open_window(_window_parser(words).parse_args(words).files)
     except BrokenPipeError:  # Whatever read the output, `head` for one, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -69,7 +74,7 @@ def _window_parser(words: list[str]) -> argparse.ArgumentParser:
         nargs="*",
         type=Path,
         metavar="FILE",
-        help="images, labelings or saved work (default: a sample)",
+        help="images, labelings, folders of them, points or saved work (default: a sample)",
     )
     parser.add_argument("--version", action="version", version=f"SegMatch {version('segmatch-gui')}")
     if any(word.startswith("-") for word in words):  # The window need not wait for the subcommands to load.

@@ -1,6 +1,7 @@
 """Make command-line options from parameter models, and models from the options given."""
 
 import argparse
+import math
 from collections.abc import Collection, Iterator
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
@@ -65,9 +66,20 @@ def add_range_option(parser: argparse.ArgumentParser, extremes: str = "each imag
         "--value-range",
         nargs=2,
         type=float,
+        action=_Range,
         metavar=("LOW", "HIGH"),
         help=f"the values that count as 0 and 255 (default: those for 8 bits, else {extremes})",
     )
+
+
+class _Range(argparse.Action):
+    """Refuses a bad range once, and not for each file of a folder."""
+
+    def __call__(self, parser: Any, arguments: argparse.Namespace, values: Any, option: Any = None) -> None:
+        low, high = values
+        if not -math.inf < low < high < math.inf:
+            raise ValueError(f"A value range runs from a lower to a higher number; got {low:g} and {high:g}.")
+        arguments.value_range = low, high
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:

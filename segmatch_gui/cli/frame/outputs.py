@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ...io.files import check_new, checked_suffix
 from .console import print_json, print_table
-from .folder_jobs import run_folder_job
+from .folder_jobs import run_folder_job, source_of
 
 if TYPE_CHECKING:
     from ...io.jobs import Outcome
@@ -18,8 +19,6 @@ def output_paths(
     sources: Sequence[Path], arguments: argparse.Namespace, suffixes: Callable[[Path], Sequence[str]]
 ) -> dict[Path, Path]:
     """Each input's output file, from `-o` and `--format`. The first of its `suffixes` is its default."""
-    from ...io.export import checked_suffix
-
     output, chosen = arguments.output, f".{arguments.format}"
     if not output.is_dir() and (output.exists() or output.suffix[1:].isalpha()):
         suffix = checked_suffix(output, suffixes(sources[0]))
@@ -47,27 +46,26 @@ def write_each(
     write: Callable[..., object],
     summarize: Callable[[Any], Summary],
 ) -> tuple[list[Summary], list[str]]:
-    """Run a folder job on the keys of `targets`, each a tuple of inputs, and write the results.
+    """Run a folder job on the keys of `targets`, and write the results. Returns summaries and failures.
 
-    `function` gets a key with its target appended. Returns the summaries and the failures.
+    Each key is an input file, or a tuple that starts with one.
     """
-    from ...io import Job, check_new
+    from ...io import Job
 
-    # With the target in each item, a run into another folder is not taken for this one. It is text,
-    # because a job takes a change in any Path's file for a change of input.
-    items = {(*inputs, str(target.absolute())): target for inputs, target in targets.items()}
-    job = Job(function, list(items))
-    for item, target in items.items():
-        if not job.is_done(item):
-            check_new(target, arguments.overwrite)
+    job = Job(function, list(targets))
+    for item, target in targets.items():
+        check_new(target, arguments.overwrite or job.is_done(item))
 
     def finish(outcome: "Outcome") -> Summary:
-        target = items[outcome.item]
-        if arguments.overwrite or not (outcome.resumed and target.exists()):
+        item, target = outcome.item, targets[outcome.item]
+        if not (outcome.resumed and job.is_output(item, target)):
+            if target.exists() and not arguments.overwrite:
+                raise ValueError(f"{target} is not as this job wrote it. Add --overwrite to replace it.")
             write(target, outcome.result, overwrite=arguments.overwrite)
-        return {"input": outcome.item[0], "output": target, **summarize(outcome.result)}
+            job.note_output(item, target)
+        return {"input": source_of(item), "output": target, **summarize(outcome.result)}
 
-    done = run_folder_job(function, list(items), arguments, title, finish=finish)
+    done = run_folder_job(function, job.items, arguments, title, finish=finish)
     return list(done.results.values()), list(done.failures.values())
 
 
