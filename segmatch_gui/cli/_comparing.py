@@ -48,7 +48,7 @@ def compare_files(arguments: Namespace) -> int:
     files, others = (
         io.list_images(paths, CONTENT_SUFFIXES) for paths in (arguments.files, arguments.against)
     )
-    found = run_folder_job(partial(_outline, reader), files + others, arguments, "Reading")
+    found = run_folder_job(partial(_outline, reader), files + others, arguments, "Reading", keep="never")
     rows = _entries(files, found.results)
     columns = _entries(others, found.results) if others else rows
     pairs = list(product(rows, columns) if others else combinations(rows, 2))

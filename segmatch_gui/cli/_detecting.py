@@ -11,7 +11,7 @@ from ..detect import Curve, Detector, DetectorParameters, SearchParameters, reca
 from ..detect.parameters import Rule
 from ..io import check_new, list_images, load_detector, read_image, read_truth, save_detector, write_csv
 from ..io.detectors import BOX_COLUMNS, read_patches
-from .frame import FolderResults, from_options, print_json, print_table, progress_bar, run_folder_job
+from .frame import FolderResults, from_options, print_json, print_table, progress_bar, run_folder_job, warn
 
 _LISTED_WITHOUT_THRESHOLD = 10
 
@@ -42,6 +42,7 @@ def find(arguments: Namespace) -> int:
         rows += [[path, *box[:4].round(1).tolist(), box[4].item()] for box in kept]
     if arguments.output and done.results:
         write_csv(arguments.output, BOX_COLUMNS, rows, overwrite=arguments.overwrite)
+        warn(f"Boxes written to {arguments.output}: {len(rows):,}.")
     if arguments.json:
         print_json(
             {"boxes": [dict(zip(BOX_COLUMNS, r, strict=True)) for r in rows], "failures": done.failures}

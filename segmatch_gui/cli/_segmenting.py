@@ -11,6 +11,7 @@ from ..affinity import Affinity, mean_affinity, point_affinity
 from ..affinity.parameters import AffinityParameters
 from ..common.labels import check_same_shape
 from ..common.progress import Progress, portion, report
+from ..io.commands import option_name
 from ..io.points import TABLE_SUFFIXES
 from ..merge.parameters import MergeParameters
 from ..merge.pipeline.parameters import SegmentParameters
@@ -47,6 +48,9 @@ class Recipe:
         # Points have a unit of their own, in which D may well be under one.
         points = {name: getattr(arguments, name) for name in ("sigma", "radius") if name in arguments}
         only_points = all(map(is_table, arguments.files))
+        for name in ("cue", "edges", "common", "value_range") if only_points else ():
+            if getattr(arguments, name, None):
+                raise ValueError(f"Points have no use for {option_name(name)}.")
         settings = AffinityParameters() if only_points else from_options(arguments, AffinityParameters)
         kind: Any = arguments.kind or (None if arguments.common else "image")
         reader = Reader(settings, kind, arguments.value_range)
@@ -87,6 +91,10 @@ def segment_file(recipe: Recipe, path: Path, progress: Progress | None = None) -
         raise ValueError(f"{path}: It holds labelings, not an image. --common merges them into one.")
     if recipe.method == "merge":
         return _merged(recipe, _annealed(recipe, recipe.reader.affinity(image, **_edges(recipe))), progress)
+    if len(image.shape) > 2:
+        raise ValueError(
+            f"{path}: It is a stack of shape {image.shape}, and only --method merge takes those."
+        )
     segmenter: Any = merge.segment if recipe.method == "segment" else oversegment
     return {
         "labels": segmenter(

@@ -115,7 +115,7 @@ def _encode(
         is_known = outcome.item in images.train
         return training_sample(outcome.result, len(images.train), settings) if is_known else None
 
-    samples = run_folder_job(reader, paths, arguments, "Describing", finish=sample, keep=True).results
+    samples = run_folder_job(reader, paths, arguments, "Describing", finish=sample, keep="always").results
     if not samples.keys() & images.train.keys():
         raise ValueError("No training image could be read.")
     with progress_bar("Learning words") as progress:

@@ -27,7 +27,7 @@ from .frame import (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", type=Path, metavar="IMAGE", help="images or folders")
     parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="OUT", help="a .npz or .csv file, or a folder"
+        "-o", "--output", required=True, metavar="OUT", help="a .npz or .csv file, or a folder"
     )
     parser.add_argument("--format", choices=["npz", "csv"], help="of the files in a folder (default: npz)")
     parser.add_argument(

@@ -88,6 +88,9 @@ def run(arguments: argparse.Namespace) -> int:
     _check(arguments)
     score, setting_name = _job(arguments)
     found = find_cases(arguments.dataset, arguments.split, arguments.results)
+    if not found.cases:
+        path, why = next(iter(found.unmatched.items()))
+        raise ValueError(f"No image could be scored. For example, {path}: {why}")
     skipped = {str(path): f"{path}: {why}" for path, why in found.unmatched.items()}
     for problem in skipped.values():
         warn(problem)
@@ -127,6 +130,8 @@ def _check(arguments: argparse.Namespace) -> None:
         raise ValueError(f"--thresholds runs from 1 to {_MOST_THRESHOLDS}; got {arguments.thresholds}.")
     if arguments.every < 1:
         raise ValueError(f"--every is at least 1; got {arguments.every}.")
+    if arguments.curves and arguments.curves == arguments.csv:
+        raise ValueError(f"--csv and --curves both name {arguments.csv}.")
     if arguments.curves:
         checked_suffix(arguments.curves, _CURVE_SUFFIXES)
     for path in filter(None, [arguments.csv, arguments.curves]):

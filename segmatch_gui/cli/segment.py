@@ -22,7 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        type=Path,
         required=True,
         metavar="OUT",
         help="a .tif, .png, .seg, .mat or .npy file (.csv for points), or a folder for one file each",
@@ -41,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_overwrite_option(parser)
     add_json_option(parser)
     add_job_options(parser)
-    add_image_options(parser)
+    add_image_options(parser, "image; with --common, judged from their pixels")
     add_options(parser, SegmentParameters, "the best pipeline")
     add_options(parser, OversegmentParameters, "oversegmentation", skip=["method"])
     merging = add_options(parser, AffinityParameters, "greedy merging (for points, σ and D default to 150)")

@@ -4,6 +4,7 @@ import json
 import math
 import zipfile
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,7 @@ def write_archive(
 
 def read_archive(path: PathLike, kind: str, version: int = 1) -> Any:
     """The content of a file of this `kind`. A damaged one, or one newer than `version`, raises ValueError."""
-    with reading(path) as file, zipfile.ZipFile(file) as archive:
+    with reading(path) as file, _opened(file, kind) as archive:
         members = archive.infolist()
         _check_sizes(archive.getinfo(_MANIFEST).file_size, sum(member.file_size for member in members))
         if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
@@ -78,6 +79,12 @@ def read_archive(path: PathLike, kind: str, version: int = 1) -> Any:
                 return read_npy(member, unread.pop(name))
 
         return _decode(manifest["content"], load_array)
+
+
+def _opened(path: Path, kind: str) -> zipfile.ZipFile:
+    if not zipfile.is_zipfile(path):
+        raise ValueError(f"It is no {kind} file, or it is truncated.")
+    return zipfile.ZipFile(path)
 
 
 def _check_sizes(manifest_bytes: int, array_bytes: int) -> None:

@@ -1,5 +1,6 @@
 """Write labelings, pictures and movies."""
 
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -57,7 +58,9 @@ def _write_png(path: Path, labels: np.ndarray) -> None:
         )
     notes = PngImagePlugin.PngInfo()
     notes.add_text("Description", LABELS_MARK)
-    Image.fromarray(labels.astype(np.uint16)).save(path, pnginfo=notes, compress_level=3)
+    Image.fromarray(labels.astype(np.uint16)).save(
+        path, pnginfo=notes, compress_level=1, compress_type=zlib.Z_RLE
+    )
 
 
 def _write_npy(path: Path, labels: np.ndarray) -> None:

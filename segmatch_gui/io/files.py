@@ -89,7 +89,9 @@ def list_images(paths: PathLike | Iterable[PathLike], suffixes: Sequence[str] = 
             if file.suffix.lower() in suffixes and not file.name.startswith(".") and not file.is_dir()
         ]
         if not files:
-            raise ValueError(f"{path}: The folder holds no {', '.join(suffixes)} file.")
+            raise ValueError(
+                f"{path}: The folder holds no {', '.join(suffixes)} file. Its subfolders are not searched."
+            )
         found += sorted(files, key=_natural_order)
     return found
 
@@ -103,7 +105,7 @@ def checked_suffix(path: PathLike, allowed: Sequence[str]) -> str:
     """The path's suffix in lower case, which must be one of `allowed`."""
     suffix = Path(path).suffix.lower()
     if suffix not in allowed:
-        raise ValueError(f"{path}: The name must end in one of {', '.join(allowed)}.")
+        raise ValueError(f"{path}: The name must end in {' or '.join(allowed)}.")
     return suffix
 
 

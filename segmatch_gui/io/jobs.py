@@ -41,10 +41,15 @@ class Job:
     items
         Paths, or tuples that hold paths. A kept result is used only while the code, the libraries, the
         function's arguments, the item, and each file among them are unchanged.
+    resumable
+        Whether results are kept. The result of a lone item never is.
     """
 
-    def __init__(self, function: Callable[[Any], Any], items: Sequence[Hashable]) -> None:
+    def __init__(
+        self, function: Callable[[Any], Any], items: Sequence[Hashable], resumable: bool = True
+    ) -> None:
         self.function, self.items = function, list(dict.fromkeys(items))
+        self.resumable = resumable and len(self.items) > 1
         name = fingerprint((code_fingerprint(), library_versions(), function))
         self._folder = user_cache_path("segmatch") / "jobs" / name
         self._files = {item: self._folder / f"{fingerprint(item)}.zip" for item in self.items}
@@ -67,7 +72,7 @@ class Job:
 
         def keep(index: int, answer: Answer) -> None:
             result, error = answer
-            if error is None and len(self.items) > 1:
+            if error is None and self.resumable:
                 with suppress(OSError, ValueError):  # With no cache the job still runs, but cannot resume.
                     self._folder.mkdir(0o700, parents=True, exist_ok=True)
                     write_archive(self._files[pending[index]], result, _FORMAT, overwrite=True)

@@ -1,7 +1,11 @@
 """Read the numeric arrays of a level 5 MAT-file, which MATLAB writes from version 5 to 7.2.
 
-SciPy's reader trusts the file's type codes and sizes, so one damaged byte can crash the process. A file is
-a header and a series of elements, each a type, a length and its bytes. A matrix element holds further ones.
+SciPy's reader trusts the file's type codes and sizes, so one damaged byte can crash the process or fill the
+memory. A child process would contain the crash, but one takes tens of times as long to start as a BSDS file
+takes to read, and its memory cannot be capped on every system.
+
+A file is a header and a series of elements, each a type, a length and its bytes. A matrix element holds
+further ones.
 """
 
 import math

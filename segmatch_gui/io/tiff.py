@@ -14,6 +14,7 @@ from .files import check_byte_count
 def decode_tiff(path: Path) -> Decoded:
     """The file's first series, upright, after checking the size that it declares."""
     with tifffile.TiffFile(path) as tiff:
+        _check_last_page(tiff)
         series = tiff.series[0]
         page, shape, axes = series.keyframe, series.get_shape(True), series.get_axes(True)
         # A stack that was written page by page is many series. Others of another size are thumbnails.
@@ -41,6 +42,13 @@ def decode_tiff(path: Path) -> Decoded:
         clear = full - pixels.astype(np.float32)
         return Decoded(np.rint(clear[..., :3] * clear[..., 3:4] / full).astype(pixels.dtype), channels=True)
     return without_alpha(pixels) if kind == "RGB" else _channels(pixels, page.extrasamples)
+
+
+def _check_last_page(tiff: tifffile.TiffFile) -> None:
+    """tifffile only logs that a page points to a missing one, and gives the stack up to there."""
+    tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
+    if any(tiff.filehandle.read(tiff.tiff.offsetsize)):
+        raise ValueError(f"The file is damaged or truncated after page {len(tiff.pages):,}.")
 
 
 def _channels(pixels: np.ndarray, extra_samples: Sequence[int]) -> Decoded:

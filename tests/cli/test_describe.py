@@ -53,7 +53,7 @@ def test_a_bad_file_loses_no_other_and_is_retried_alone(photo, tmp_path, capsys)
     ("words", "cause"),
     [
         ("in -o taken.csv", "--overwrite"),
-        ("in -o a.xlsx", "must end in one of .npz, .csv"),
+        ("in -o a.xlsx", "must end in .npz or .csv"),
         ("in in/other.png -o a.npz", "output folder"),
         ("in cat.jpg -o out", "same file"),
         ("in -o a.npz --labels x.png --scales 1", "--labels replaces"),

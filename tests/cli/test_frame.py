@@ -1,5 +1,6 @@
 import argparse
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -84,3 +85,8 @@ def test_the_window_without_a_display_says_so(monkeypatch, capsys):
 def test_json_is_strict(capsys):
     frame.print_json({"scores": np.array([0.5, np.nan]), "count": np.int32(2)})
     assert json.loads(capsys.readouterr().out) == {"scores": [0.5, None], "count": 2}
+
+
+def test_help_is_printed_where_only_ascii_can_be():
+    command = [sys.executable, "-m", "segmatch_gui", "segment", "--help"]
+    assert b"--sigma" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})

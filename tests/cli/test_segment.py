@@ -101,6 +101,11 @@ def test_a_resumed_job_does_not_claim_what_another_has_written_since(capsys):
     assert io.read_labelings("out/coffee.tif")[0].max() == 9
 
 
+def test_a_last_slash_makes_any_name_a_folder():
+    assert main(["segment", "in/coffee.TIF", "-o", "my.results/", "--n-segments", "4"]) == 0
+    assert Path("my.results/coffee.tif").is_file()
+
+
 @pytest.mark.parametrize("count", [4, 5])
 def test_every_channel_of_a_microscopes_tiff_counts(count):
     planes = np.zeros((count, 40, 50), np.uint16)
@@ -125,12 +130,15 @@ def test_every_channel_of_a_microscopes_tiff_counts(count):
         ("in/coffee.TIF -o out.tif --value-range 9 1", "value range"),
         ("in -o out --value-range 9 1", "value range"),
         ("in -o out --init none.tif", "none.tif: No such file"),
+        ("points.csv -o out.csv --cue lab", "no use for --cue"),
+        ("stack.tif -o out.tif", "only --method merge"),
         ("in -o out --detail 2", "detail"),
         ("in coffee.png -o out.tif --common", "(48, 60) and (5, 60)"),
     ],
 )
 def test_bad_requests_are_refused_and_write_nothing(capsys, tmp_path, options, cause):
     io.write_image("coffee.png", OTHER[:5])
+    tifffile.imwrite("stack.tif", np.zeros((5, 9, 9), np.uint8))
     before = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
     assert main(["segment", *options.split()]) == 1
     [line] = capsys.readouterr().err.splitlines()

@@ -181,3 +181,13 @@ def test_a_pickle_is_never_loaded(tmp_path):
     np.save(tmp_path / "a.npy", np.array([[{}]], object))
     with pytest.raises(ValueError, match="pickled"):
         io.read_image(tmp_path / "a.npy")
+
+
+def test_a_stack_that_lost_its_last_pages_is_refused(tmp_path):
+    path = tmp_path / "a.tif"
+    Image.fromarray(GREY).save(path, save_all=True, append_images=[Image.fromarray(GREY)] * 3)
+    with tifffile.TiffFile(path) as tiff:
+        end = tiff.pages[2].offset
+    path.write_bytes(path.read_bytes()[:end])
+    with pytest.raises(ValueError, match="truncated"):
+        io.read_image(path)

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from ...io.files import describe_error
 from .console import progress_bar, warn
@@ -41,7 +41,7 @@ def run_folder_job(
     title: str,
     *,
     finish: Callable[["Outcome"], Any] | None = None,
-    keep: bool = False,
+    keep: Literal["never", "until done", "always"] = "until done",
 ) -> FolderResults:
     """Run `function` on each item, as `io.Job` does. The same command goes on where a break left it.
 
@@ -50,11 +50,11 @@ def run_folder_job(
     finish
         Called here with each successful outcome, for example to write it. It returns the result to hold.
     keep
-        Whether results stay on disk after a complete run, for a command that has long work still to do.
+        How long results stay on disk. "always" is for a command that has long work still to do on them.
     """
     from ...io.jobs import Job
 
-    job = Job(function, items)
+    job = Job(function, items, resumable=keep != "never")
     results: dict[Any, Any] = {}
     failures: dict[Any, str] = {}
     if done := sum(map(job.is_done, job.items)):
@@ -75,9 +75,11 @@ def run_folder_job(
 
     with progress_bar(title) as progress:
         job.run(receive, arguments.scheduler)
+    is_unfinished = bool(failures and results and job.resumable)
     if failures and len(job.items) > 1:
-        warn(f"{len(failures)} of {len(job.items)} failed. The same command tries only those again.")
-    if not (failures and results) and not keep:
+        advice = " The same command tries only those again." if is_unfinished else ""
+        warn(f"{len(failures)} of {len(job.items)} failed.{advice}")
+    if not is_unfinished and keep != "always":
         job.forget()
     return FolderResults(
         {item: results[item] for item in job.items if item in results},

@@ -1,14 +1,17 @@
 """Choose a subcommand or the window, and turn errors into one line."""
 
 import argparse
+import atexit
 import difflib
+import gc
 import importlib
+import logging
 import os
 import pkgutil
 import sys
 import warnings
 from collections.abc import Sequence
-from importlib.metadata import version
+from io import TextIOWrapper
 from pathlib import Path
 from types import ModuleType
 
@@ -21,9 +24,9 @@ _INTERRUPTED = 130
 
 def main(words: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
+    if words is None:
+        _set_up_process()
     words = list(sys.argv[1:] if words is None else words)
-    # Pillow warns of sizes that are within the limit, which the readers check themselves.
-    warnings.filterwarnings("ignore", "Image size", module="PIL")
     try:
         if words and words[0] in _subcommand_names():
             return _run_subcommand(words[0], words[1:])
@@ -42,6 +45,15 @@ def main(words: Sequence[str] | None = None) -> int:
         warn("Interrupted.")
         return _INTERRUPTED
     return 1
+
+
+def _set_up_process() -> None:
+    # The readers check sizes and damage themselves, and report them with the file's name.
+    warnings.filterwarnings("ignore", "Image size", module="PIL")
+    logging.getLogger("tifffile").disabled = True
+    if isinstance(sys.stdout, TextIOWrapper):  # A pipe's encoding may lack σ, or a name's script.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    atexit.register(gc.freeze)  # or Python searches all of numba's objects for cycles as it ends
 
 
 def _subcommand_names() -> list[str]:
@@ -76,8 +88,10 @@ def _window_parser(words: list[str]) -> argparse.ArgumentParser:
         metavar="FILE",
         help="images, labelings, folders of them, points or saved work (default: a sample)",
     )
-    parser.add_argument("--version", action="version", version=f"SegMatch {version('segmatch-gui')}")
-    if any(word.startswith("-") for word in words):  # The window need not wait for the subcommands to load.
+    if any(word.startswith("-") for word in words):  # The window need not wait for these to load.
+        from importlib.metadata import version
+
+        parser.add_argument("--version", action="version", version=f"SegMatch {version('segmatch-gui')}")
         lines = [
             f"  {name:10}{(_subcommand(name).__doc__ or '').splitlines()[0]}" for name in _subcommand_names()
         ]

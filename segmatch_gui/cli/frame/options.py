@@ -49,13 +49,13 @@ def given_options(arguments: argparse.Namespace, model: type[Parameters]) -> lis
     return [option_name(name) for name, _, _ in _fields(model()) if hasattr(arguments, name)]
 
 
-def add_image_options(parser: argparse.ArgumentParser) -> None:
-    """Add `--as` (read as `kind`) and `--value-range`."""
+def add_image_options(parser: argparse.ArgumentParser, kind: str = "judged from their pixels") -> None:
+    """Add `--as` (read as `kind`, whose default is described) and `--value-range`."""
     parser.add_argument(
         "--as",
         dest="kind",
         choices=["image", "labels"],
-        help="what the PNG, TIFF and other lossless files hold (default: judged from their pixels)",
+        help=f"what the PNG, TIFF and other lossless files hold (default: {kind})",
     )
     add_range_option(parser)
 

@@ -1,6 +1,7 @@
 """What the commands that write one file for each input have in common."""
 
 import argparse
+import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,8 +20,9 @@ def output_paths(
     sources: Sequence[Path], arguments: argparse.Namespace, suffixes: Callable[[Path], Sequence[str]]
 ) -> dict[Path, Path]:
     """Each input's output file, from `-o` and `--format`. The first of its `suffixes` is its default."""
-    output, chosen = arguments.output, f".{arguments.format}"
-    if not output.is_dir() and (output.exists() or output.suffix[1:].isalpha()):
+    output, chosen = Path(arguments.output), f".{arguments.format}"
+    is_folder = output.is_dir() or arguments.output.endswith(("/", os.sep))
+    if not is_folder and (output.exists() or output.suffix[1:].isalpha()):
         suffix = checked_suffix(output, suffixes(sources[0]))
         if len(sources) > 1:
             raise ValueError(f"{len(sources)} inputs need an output folder, not the file {output}.")
