@@ -54,6 +54,7 @@ def _elements(data: memoryview, order: str) -> Iterator[Element]:
     while start < len(data):
         _require(start + 8 <= len(data), "it ends inside a tag")
         kind, size = struct.unpack_from(f"{order}II", data, start)
+        _require(kind != 0, "an element has no type")  # or every eight zeros would be one
         if kind >> 16:  # An element of up to four bytes shares its eight with the tag.
             yield kind & 0xFFFF, data[start + 4 : start + 4 + min(kind >> 16, 4)]
             start += 8

@@ -51,3 +51,11 @@ def test_a_damaged_byte_never_crashes_and_never_passes_a_checksum(tmp_path, comp
         else:
             assert not compressed or np.array_equal(labelings, [np.eye(3, 4)] * 2)
     assert refused > 100
+
+
+def test_a_stretch_of_zeros_is_refused_at_its_start(tmp_path):
+    scipy.io.savemat(tmp_path / "a.mat", {"a": np.ones((100, 100))})
+    content = (tmp_path / "a.mat").read_bytes()
+    (tmp_path / "a.mat").write_bytes(content[:136].ljust(len(content), b"\0"))
+    with pytest.raises(ValueError, match="an element has no type"):
+        io.read_mat(tmp_path / "a.mat")
