@@ -1,6 +1,7 @@
 """Score a segmentation's boundaries against several people's labelings, as the BSDS benchmark does."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 import numpy as np
@@ -64,20 +65,33 @@ def boundary_scores(
     (0.333, 1.0)
     """
     labels, refs = checked_references(labels, refs)
-    if labels.ndim != 2:
-        raise ValueError(f"Boundaries are scored on flat labelings; got shape {labels.shape}.")
-    step = math.ceil(math.hypot(*labels.shape) / MAX_DIAGONAL)
-    marks = np.linspace(0, 1, 2 * len(refs) + 2).tolist()
-    drawn = thin_boundaries(labels[::step, ::step], portion(progress, *marks[:2]))
-    reach = TOLERANCE * math.hypot(*drawn.shape)
-    confirmed, found, wanted = np.zeros_like(drawn), 0, 0
-    for ref, start, middle, stop in zip(refs, marks[1::2], marks[2::2], marks[3::2], strict=False):
-        theirs = thin_boundaries(ref[::step, ::step], portion(progress, start, middle))
-        matched = matched_pixels(drawn, theirs, reach, portion(progress, middle, stop))
+    drawn, *wanted = boundary_maps([labels, *refs], portion(progress, 0, 0.3))
+    return match_boundaries(drawn, wanted, portion(progress, 0.3, 1))
+
+
+def boundary_maps(labelings: Sequence[np.ndarray], progress: Progress | None = None) -> list[np.ndarray]:
+    """The thin boundaries of checked labelings of one shape, at the size at which they are matched."""
+    shape, count = labelings[0].shape, len(labelings)
+    if len(shape) != 2:
+        raise ValueError(f"Boundaries are scored on flat labelings; got shape {shape}.")
+    step = math.ceil(math.hypot(*shape) / MAX_DIAGONAL)
+    return [
+        thin_boundaries(labels[::step, ::step], portion(progress, index / count, (index + 1) / count))
+        for index, labels in enumerate(labelings)
+    ]
+
+
+def match_boundaries(
+    drawn: np.ndarray, wanted: Sequence[np.ndarray], progress: Progress | None = None
+) -> BoundaryScores:
+    """The scores of one of `boundary_maps` against others."""
+    reach, count = TOLERANCE * math.hypot(*drawn.shape), len(wanted)
+    confirmed, found = np.zeros_like(drawn), 0
+    for index, theirs in enumerate(wanted):
+        matched = matched_pixels(drawn, theirs, reach, portion(progress, index / count, (index + 1) / count))
         confirmed |= matched
         found += _count(matched)
-        wanted += _count(theirs)
-    return BoundaryScores(_count(confirmed), _count(drawn), found, wanted)
+    return BoundaryScores(_count(confirmed), _count(drawn), found, sum(map(_count, wanted)))
 
 
 def _count(mask: np.ndarray) -> int:

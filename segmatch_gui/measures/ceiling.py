@@ -6,8 +6,8 @@ from dataclasses import astuple
 import numpy as np
 
 from ..common.progress import Progress, portion
-from .boundaries import BoundaryScores, boundary_scores
-from .regions import References, RegionScores, region_scores
+from .boundaries import BoundaryScores, boundary_maps, match_boundaries
+from .regions import References, RegionScores, checked_references, region_scores
 
 
 def region_ceiling(
@@ -20,7 +20,7 @@ def region_ceiling(
     """
     each = [
         astuple(region_scores(one, rest, ignore=ignore, progress=part))
-        for one, rest, part in _leave_one_out(refs, progress)
+        for one, rest, part in _leave_one_out(_checked_people(refs), progress)
     ]
     return RegionScores(*np.mean(each, axis=0).tolist())
 
@@ -31,16 +31,21 @@ def boundary_ceiling(refs: References, *, progress: Progress | None = None) -> B
     >>> boundary_ceiling([[[1, 1, 2, 2]], [[1, 1, 2, 3]]]).precision == 2 / 3
     True
     """
-    each = (boundary_scores(one, rest, progress=part) for one, rest, part in _leave_one_out(refs, progress))
-    return sum(each, BoundaryScores())
+    maps = boundary_maps(_checked_people(refs), portion(progress, 0, 0.2))
+    turns = _leave_one_out(maps, portion(progress, 0.2, 1))
+    return sum((match_boundaries(*turn) for turn in turns), BoundaryScores())
+
+
+def _checked_people(refs: References) -> list[np.ndarray]:
+    people = list(refs)
+    if len(people) < 2:
+        raise ValueError(f"Agreement among people needs at least two labelings; got {len(people)}.")
+    return checked_references(people[0], people)[1]
 
 
 def _leave_one_out(
-    refs: References, progress: Progress | None
+    people: list[np.ndarray], progress: Progress | None
 ) -> Iterator[tuple[np.ndarray, list[np.ndarray], Progress | None]]:
-    people = [np.asarray(ref) for ref in refs]
-    if len(people) < 2:
-        raise ValueError(f"Agreement among people needs at least two labelings; got {len(people)}.")
     for index, one in enumerate(people):
         rest = people[:index] + people[index + 1 :]
         yield one, rest, portion(progress, index / len(people), (index + 1) / len(people))

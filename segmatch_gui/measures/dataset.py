@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .boundaries import BoundaryScores, boundary_scores
+from .boundaries import BoundaryScores, boundary_maps, match_boundaries
 from .ceiling import boundary_ceiling, region_ceiling
 from .overlap import contingency
-from .regions import RegionScores, best_overlaps, region_scores
+from .regions import RegionScores, best_overlaps, checked_references, region_scores
 
 RANKED = {"covering": max, "rand_index": max, "variation_of_information": min, "smi": max, "boundary_f": max}
 """The measures for which a best setting is chosen, and which way is better."""
@@ -32,8 +32,10 @@ def score_image(levels: Iterable[np.ndarray], refs: Sequence[np.ndarray]) -> Ima
     """Score one (H, W) labeling for each setting against the references."""
     weight = len(refs) * refs[0].size
     tallies, reverse_coverings, best = [], [], np.zeros(1)
+    wanted = boundary_maps(checked_references(refs[0], refs)[1])
     for labels in levels:
-        regions, boundaries = region_scores(labels, refs), boundary_scores(labels, refs)
+        regions = region_scores(labels, refs)
+        boundaries = match_boundaries(boundary_maps([labels])[0], wanted)
         tables = [contingency(labels, ref) for ref in refs]
         of_segments, of_regions = zip(*map(best_overlaps, tables), strict=True)
         areas = np.concatenate([table.sizes_b for table in tables])

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import entr
 
+from ..common.bands import bands
 from ..common.labels import check_same_shape, checked_labels
 from ..common.progress import Progress, report
 from ..common.threads import thread_map
 from .overlap import Contingency, contingency
-from .structure import smi
+from .similarity import Similarity
 
 References = Iterable[ArrayLike] | np.ndarray
 
@@ -61,7 +63,7 @@ def region_scores(
     (0.5, 0.333, 1.0)
     """
     labels, refs = checked_references(labels, refs)
-    each = thread_map(lambda ref: _scores(labels, ref, ignore), refs, progress)
+    each = thread_map(lambda ref: _scores(contingency(labels, ref, ignore)), refs, progress)
     return RegionScores(*np.mean(each, axis=0).tolist())
 
 
@@ -80,11 +82,17 @@ def segmentation_errors(
     over, under = np.zeros((2, *labels.shape), np.float32)
     for index, ref in enumerate(refs):
         table = contingency(labels, ref, ignore=ignore)
-        for errors, sizes in ((over, table.sizes_b[table.columns]), (under, table.sizes_a[table.rows])):
-            # Pixels that are left out have cell -1, which finds the appended zero.
-            shares = np.append((1 - table.counts / sizes) / len(refs), 0).astype(np.float32)
-            errors += shares[table.cell_of_pixel]
-        report(progress, (index + 1) / len(refs))
+        report(progress, index / len(refs))
+        # Pixels that are left out have cell -1, which finds the appended zero.
+        splits, joins = (
+            np.append((1 - table.counts / sizes) / len(refs), 0).astype(np.float32)
+            for sizes in (table.sizes_b[table.columns], table.sizes_a[table.rows])
+        )
+        cells = table.cell_of_pixel
+        for band in bands((len(cells), cells[0].size)):
+            over[band] += splits.take(cells[band])
+            under[band] += joins.take(cells[band])
+            report(progress, (index + band.stop / len(cells)) / len(refs))
     return SegmentationErrors(over, under)
 
 
@@ -110,10 +118,11 @@ def best_overlaps(table: Contingency) -> tuple[np.ndarray, np.ndarray]:
     return of_a, of_b
 
 
-def _scores(labels: np.ndarray, ref: np.ndarray, ignore: int | None) -> tuple[float, float, float, float]:
-    table, similarity = contingency(labels, ref, ignore), smi(labels, ref, ignore=ignore)
+def _scores(table: Contingency) -> tuple[float, float, float, float]:
     cells, segments, regions = (part.astype(float) for part in (table.counts, table.sizes_a, table.sizes_b))
     total = cells.sum()
+    first, second, joint = (entr(areas / total).sum() for areas in (segments, regions, cells))
+    similarity = Similarity.from_entropies(first, second, min(joint, first + second))
     disputed_pairs = np.square(segments).sum() + np.square(regions).sum() - 2 * np.square(cells).sum()
     return (
         (best_overlaps(table)[1] * regions).sum() / total,
