@@ -100,7 +100,8 @@ def tune(
     ignore
         A label of the labelings whose pixels are left out, such as their unpainted part.
     on_update
-        Called with the scores so far, after each one.
+        Called with the scores so far, after each one. A later image counts once all its scores are in,
+        so that every cell is over the same images.
 
     Examples
     --------
@@ -114,13 +115,13 @@ def tune(
     if not len(examples):
         raise ValueError("Tuning needs at least one image with a labeling; got none.")
     shape = tuple(map(len, grid.values()))
-    totals, weights = np.zeros(shape), np.zeros(shape)
+    totals, weights = np.zeros(shape), 0
     cells, done = _cells(grid), 0
     reading: dict[str, Any] = {"value_range": value_range, "channels": channels}
     for number, (image, labelings) in enumerate(examples, 1):
         refs = _checked_labelings(image, labelings, channels, number)
         weight = sum(ref.size for ref in refs) if parameters.score == "covering" else 1
-        step = _Step()
+        step, scores = _Step(), np.full(shape, np.nan)
         if parameters.method == "merge":
             segmenter = _merger(image, reading, edges, affinity, merging, step.report)
         else:
@@ -130,11 +131,12 @@ def tune(
             labels = segmenter(**_settings(grid, cell))
             # `ignore` counts on both sides, so the segments must keep clear of it.
             labels = -labels if ignore is not None and ignore > 0 else labels
-            scores = region_scores(labels, refs, ignore=ignore, progress=step.report)
-            totals[cell] += weight * getattr(scores, parameters.score)
-            weights[cell] += weight
+            regions = region_scores(labels, refs, ignore=ignore, progress=step.report)
+            scores[cell] = getattr(regions, parameters.score)
             done += 1
-            tuning = Tuning(grid, totals / np.where(weights > 0, weights, np.nan), parameters.score)
+            if cell == cells[-1]:
+                totals, weights = totals + weight * scores, weights + weight
+            tuning = Tuning(grid, totals / weights if weights else scores.copy(), parameters.score)
             if on_update:
                 on_update(tuning)
     return tuning

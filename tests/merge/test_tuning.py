@@ -76,6 +76,13 @@ def test_the_grid_fills_in_and_progress_only_rises(examples):
     assert shares[-1] == 1
 
 
+def test_cells_of_a_search_under_way_are_over_the_same_images(examples):
+    updates = []
+    tune(examples, axes={"sigma": [5, 20]}, on_update=updates.append)
+    np.testing.assert_array_equal(updates[2].scores, updates[1].scores)
+    assert (updates[3].scores != updates[1].scores).all()
+
+
 def test_a_search_can_be_cancelled(examples):
     updates = []
 
