@@ -156,6 +156,7 @@ def test_sliders_and_boxes_agree_and_refuse_a_sigma_of_zero(dock):
     form = dock.header.form
     form.sliders["sigma"].setValue(form.sliders["sigma"].maximum())
     assert dock.settings.sigma == 100
+    assert form.controls["sigma"].native.text() == "100"
     form.controls["sigma"].value = 400
     assert dock.settings.sigma == 400
     form.controls["sigma"].native.setValue(0)
