@@ -18,7 +18,7 @@ Work = Callable[[Progress], Any]
 """Computes an answer, or yields several, from values captured beforehand. It touches no widget or layer."""
 
 GRACE_SECONDS = 0.25
-BUSY_SWITCH_SECONDS = 0.0001
+BUSY_SWITCH_SECONDS, USUAL_SWITCH_SECONDS = 0.0001, sys.getswitchinterval()
 EXPECTED_ERRORS = (ValueError, OSError, MemoryError)
 
 
@@ -90,7 +90,6 @@ class Jobs(QObject):
         self._running: dict[Hashable, tuple[Request, Job]] = {}
         self._waiting: dict[Hashable, Request] = {}
         self.is_open = True
-        self._usual_interval = sys.getswitchinterval()
         self._answered.connect(self._show, Qt.ConnectionType.QueuedConnection)
         self._finished.connect(self._finish, Qt.ConnectionType.QueuedConnection)
 
@@ -156,7 +155,7 @@ class Jobs(QObject):
     def _share_the_interpreter(self) -> None:
         # A repaint gives up the GIL at each of its hundreds of GL calls, and then waits a whole interval
         # for it if a job is running Python code.
-        sys.setswitchinterval(BUSY_SWITCH_SECONDS if self._running else self._usual_interval)
+        sys.setswitchinterval(BUSY_SWITCH_SECONDS if self._running else USUAL_SWITCH_SECONDS)
 
     def _work(self, key: Hashable, work: Work, job: Job) -> None:
         message = ""
@@ -198,6 +197,9 @@ class Jobs(QObject):
             return
         if message and not job.cancelled:
             (request.failed or self.failed.emit)(message)
-        if request.ended:
-            request.ended()
+        try:
+            if request.ended:
+                request.ended()
+        except EXPECTED_ERRORS as error:
+            self.failed.emit(describe(error))
         self.changed.emit()

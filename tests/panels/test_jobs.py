@@ -1,3 +1,4 @@
+import sys
 import threading
 
 import pytest
@@ -59,3 +60,20 @@ def test_an_error_in_a_generator_becomes_a_message(jobs, qtbot, error, message):
     with qtbot.waitSignal(jobs.failed) as failure:
         jobs.submit("a", Request(work, lambda _: None))
     assert failure.args == [message]
+
+
+def test_bad_input_met_at_the_end_of_a_job_becomes_a_message(jobs, qtbot):
+    with qtbot.waitSignal(jobs.failed, timeout=2000) as failure:
+        jobs.submit("a", Request(lambda _: None, lambda _: None, ended=lambda: int("x")))
+    assert "'x'" in failure.args[0]
+
+
+def test_the_switch_interval_comes_back_though_a_dock_opens_during_a_job(jobs, qtbot):
+    usual = sys.getswitchinterval()
+    jobs.submit("a", Request(endless, pytest.fail))
+    later = Jobs()
+    jobs.cancel("a")
+    qtbot.waitUntil(lambda: not jobs.busy())
+    later.submit("a", Request(lambda _: None, lambda _: None))
+    qtbot.waitUntil(lambda: not later.busy())
+    assert sys.getswitchinterval() == pytest.approx(usual)
