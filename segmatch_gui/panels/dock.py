@@ -146,7 +146,7 @@ class Dock(QWidget):
 
     def revision(self, layer: Layer) -> int:
         """A number that grows whenever the layer is changed, for use in the key of a cache."""
-        return self._notifier.revisions.get(layer, 0)
+        return self._notifier.revision(layer)
 
     def complain(self, message: str) -> None:
         """Put an error in the status line."""

@@ -9,6 +9,7 @@ from qtpy.QtWidgets import QVBoxLayout, QWidget
 
 from ..affinity.parameters import CUES, AffinityParameters
 from ..common.images import ValueRange
+from ..io import CHANNEL_AXIS
 from .controls import Form
 from .disc import DiscView, disc_at, range_of
 from .jobs import Request
@@ -59,6 +60,7 @@ class Header(QWidget):
         self._dock, viewer = dock, dock.viewer
         self._pictures: list[Picture] = []
         self._blocks: dict[tuple[Layer, Scope], tuple[object, Pixels]] = {}
+        self._had_channels = False
         self._described: object = None
         self._disc_inputs: object = None
         self._hovered: Sequence[float] | None = None
@@ -104,6 +106,7 @@ class Header(QWidget):
         layout.addWidget(row(column(self.form, row("Cue", self.cues)), self.disc))
         layout.addWidget(self.more)
         self.scopes.hide()
+        self.picker.changed.connect(self._suit_scope)
         self.picker.activated.connect(self._uncover)
         self.edges.activated.connect(self._leave_edges)
         for control in (self.picker, self.form, self.edges, self.region):
@@ -135,7 +138,11 @@ class Header(QWidget):
 
     def forget(self, layer: Layer) -> None:
         """Drop what was worked out from a layer that has gone."""
-        self._pictures = [picture for picture in self._pictures if picture.pixels.layer is not layer]
+        self._pictures = [
+            picture
+            for picture in self._pictures
+            if layer not in (picture.pixels.layer, picture.edges and picture.edges.layer)
+        ]
         self._blocks = {key: block for key, block in self._blocks.items() if key[0] is not layer}
 
     def refresh(self) -> object:
@@ -196,6 +203,15 @@ class Header(QWidget):
         if known is None or known[0] != state or not self.isVisible():
             known = self._blocks[layer, scope] = state, self.region.pixels(layer, dims, scope)
         return known[1]
+
+    def _suit_scope(self) -> None:
+        """A file's channels are read as channels, and the next stack is not taken for some."""
+        layer = self.picker.layer
+        if layer is not None and layer.ndim > 2:
+            has_channels = layer.axis_labels[-3] == CHANNEL_AXIS
+            if has_channels or self._had_channels:
+                self.scopes.setCurrentText("As channels" if has_channels else "This slice")
+            self._had_channels = has_channels
 
     def _uncover(self) -> None:
         """Hide the pictures that lie over the one that the user has just picked."""

@@ -28,7 +28,8 @@ class Notifier(QObject):
     def __init__(self, dock: "Dock") -> None:
         super().__init__(dock)
         self._dock = dock
-        self.revisions: WeakKeyDictionary[Layer, int] = WeakKeyDictionary()
+        self._revisions: WeakKeyDictionary[Layer, int] = WeakKeyDictionary()
+        self._clock = itertools.count(1)
         self._showing: Tab | None = None
         self._inputs_seen: dict[Tab, object] = {}
         self._edited: list[Layer] = []
@@ -48,6 +49,10 @@ class Notifier(QObject):
         dock.results.changed.connect(self._on_edited)
         for signal in (watcher.viewed, dock.header.changed, dock.pages.currentChanged):
             signal.connect(self.schedule)
+
+    def revision(self, layer: Layer) -> int:
+        """No two layers share a number, since a new layer can get the `id` of a deleted one."""
+        return self._revisions.setdefault(layer, next(self._clock))
 
     def schedule(self) -> None:
         """Call `notify` as soon as the event loop is free."""
@@ -132,7 +137,7 @@ class Notifier(QObject):
             self._tell(lambda tab: tab.hovered(position))
 
     def _on_edited(self, layer: Layer) -> None:
-        self.revisions[layer] = self.revisions.get(layer, 0) + 1
+        self._revisions[layer] = next(self._clock)
         self._on_redrawn(layer)
 
     def _on_redrawn(self, layer: Layer) -> None:
