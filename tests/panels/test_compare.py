@@ -1,4 +1,5 @@
 import csv
+import threading
 
 import numpy as np
 import pytest
@@ -166,3 +167,79 @@ def test_a_bsds_image_is_opened_oversegmented_merged_and_compared(user, dock, da
     image = dock.image.data
     labels = sm.greedy_merge(sm.image_affinity(image), sm.oversegment(image)).labels
     assert tab.people.table.values["SMI"][0] == pytest.approx(sm.region_scores(labels, references).smi)
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_cancel_leaves_no_score_of_an_earlier_state(user, tab, people, dock, monkeypatch, count):
+    user.select(*people[:count])
+    gate, smi = threading.Event(), measures.smi
+    monkeypatch.setattr(measures, "smi", lambda *pair, **options: (gate.wait(), smi(*pair, **options))[1])
+    people[0].paint((30, 30), 77)
+    user.wait(dock.status.cancel_button.isVisible)
+    user.click("Cancel", wait=False)
+    gate.set()
+    user.wait()
+    assert tab.pair.table.values == {} and not tab.matrix.map.scores.size
+
+
+def test_copied_code_spares_a_results_segment_that_has_the_left_out_number(user, tab, people, viewer):
+    user.open("Segment")
+    user.click("Segment")
+    user.open("Compare")
+    user.select(viewer.layers["photo segments"], *people)
+    tab.options.set(ignore=1)
+    user.wait()
+    assert user.run_copied(tab.people.copy_button)["scores"].smi == tab.people.table.values["SMI"][0]
+
+
+def test_a_copied_command_reads_the_values_as_the_window_does(user, tab, dock, viewer, photo, tmp_path):
+    io.write_image(tmp_path / "a.png", photo[..., 0])
+    io.write_labels(tmp_path / "b.seg", photo[..., 1] // 60 + 1)
+    open_files(dock, [tmp_path / "a.png", tmp_path / "b.seg"])
+    dock.image.contrast_limits = (20, 90)
+    dock.header.use_contrast.setChecked(True)
+    user.open("Compare")
+    user.select(*viewer.layers[-2:])
+    assert "--value-range 20 90" in user.copied(tab.pair.copy_button, "As a command")
+    dock.header.edges.layer = viewer.add_image(photo[..., 2])
+    dock.image = viewer.layers["a"]
+    user.wait()
+    assert not user.copied(tab.pair.copy_button, "As a command") and "edge layer" in user.status
+
+
+def test_among_many_layers_the_first_pair_is_of_labelings(user, tab, people):
+    user.click("Select all")
+    assert (tab.pair.first.layer, tab.pair.second.layer) == (people[0], people[-1])
+
+
+def test_adopting_brings_back_the_cue_that_was_searched(user, tab, people, dock):
+    user.select(people[0])
+    tab.views.setCurrentWidget(tab.tuning)
+    user.click(tab.tuning.scales)
+    user.click("Tune for me")
+    dock.header.form.set(cue="texture")
+    user.click("Adopt the best")
+    assert dock.settings.cue == "intensity"
+
+
+def test_tuning_uses_the_compared_labelings_while_only_a_result_is_selected(user, tab, people, viewer):
+    user.select(*people[:2])
+    user.open("Segment")
+    user.click("Segment")
+    user.open("Compare")
+    user.select(viewer.layers["photo segments"])
+    tab.views.setCurrentWidget(tab.tuning)
+    tab.tuning.form.set(method="watershed")
+    user.click("Tune for me")
+    assert tab.tuning.tuning is not None and "2 labelings" in tab.tuning.note.text()
+
+
+def test_tuning_reads_a_stack_as_channels_if_the_window_does(user, tab, people, dock, viewer, photo):
+    viewer.add_image(np.moveaxis(photo, -1, 0), rgb=False)
+    dock.header.scopes.setCurrentText("As channels")
+    user.select(people[0])
+    tab.views.setCurrentWidget(tab.tuning)
+    tab.tuning.form.set(method="watershed")
+    user.click("Tune for me")
+    expected = tune([(photo, [people[0].data])], tab.tuning.form.value, channels=True)
+    np.testing.assert_allclose(tab.tuning.tuning.scores, expected.scores)

@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, cast, get_args
 
 import numpy as np
@@ -35,7 +35,7 @@ def fill_matrix(inputs: Inputs, measure: Measure, known: Known, progress: Progre
         progress(done / len(cells))
         pair = pictures[down], pictures[across]
         if pair not in known:
-            share = portion(progress, done / len(cells), done / len(cells))
+            share = portion(progress, done / len(cells), (done + 1) / len(cells))
             known[pair] = inputs.only(*pair).score(measure, share)
         scores[down, across] = scores[across, down] = known[pair]
         if time.monotonic() - shown > UPDATE_SECONDS:
@@ -66,6 +66,11 @@ class MatrixView(View):
         self.copy_button = CopyButton(lambda: tab.inputs().python(), lambda: tab.inputs().command())
         self.lay_out(row(self.measures, self.export_button, self.copy_button), self.map, self.note)
 
+    def offer(self, layers: Sequence[Layer]) -> None:
+        held = {*self._layers, *(picture.pixels.layer for pair in self._known.copy() for picture in pair)}
+        if not held.issubset(layers):
+            self.clear()
+
     def refresh(self, inputs: Inputs) -> None:
         labelings = [picture for picture in inputs.pictures if picture.pixels.is_labels]
         if self.measures.currentText() == "SMI":
@@ -86,6 +91,7 @@ class MatrixView(View):
         )
 
     def clear(self) -> None:
+        super().clear()
         self._known = {}
         self._show(np.empty((0, 0)), [])
 

@@ -1,12 +1,14 @@
 """Two layers, by every measure that applies."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from napari.layers import Layer
+import numpy as np
+from napari.layers import Labels, Layer
 
 from ... import measures
-from ...common.progress import Progress
+from ...common.progress import Progress, portion
 from ..widgets import Check, CopyButton, Text, row
 from .scores import Inputs, Measure
 from .table import ScoreTable
@@ -33,6 +35,28 @@ SMI_SCALE = "SMI runs from 0 (unrelated) to 1 (the same segments). "
 BAYESIAN_SCALE = "Bayesian S looks only within D, so it is much smaller: read it against each side's own."
 
 
+class PairScores(NamedTuple):
+    smi: "measures.Similarity | None"
+    bayesian: "measures.Comparison"
+    joint: np.ndarray | None
+    agreement: np.ndarray | None
+
+
+def score_pair(pair: Inputs, wants_joint: bool, wants_map: bool, progress: Progress) -> PairScores:
+    """Every score of two layers, and the maps that are wanted."""
+    bayesian = pair.bayesian(portion(progress, 0, 0.9))
+    if not pair.are_labelings:
+        return PairScores(None, bayesian, None, bayesian.agreement if wants_map else None)
+
+    def then(measure: Callable[..., Any]) -> Any:
+        progress(0.9)
+        return measure(*pair.read(), ignore=pair.options.ignore)
+
+    joint = then(measures.joint_structure) if wants_joint else None
+    agreement = then(measures.label_agreement) if wants_map else None
+    return PairScores(then(measures.smi), bayesian, joint, agreement)
+
+
 class PairView(View):
     def __init__(self, tab: "CompareTab") -> None:
         super().__init__(tab)
@@ -51,26 +75,19 @@ class PairView(View):
         )
 
     def offer(self, layers: Sequence[Layer]) -> None:
-        self.first.offer(layers, 0)
-        self.second.offer(layers, 1)
+        labelings = [index for index, layer in enumerate(layers) if isinstance(layer, Labels)]
+        first, second = (labelings[0], labelings[-1]) if len(labelings) > 1 else (0, len(layers) - 1)
+        self.first.offer(layers, first)
+        self.second.offer(layers, second)
 
     def refresh(self, inputs: Inputs) -> None:
         pair = self._pair(inputs)
-        wants_joint, wants_map = self.joint.isChecked() and pair.are_labelings, self.agreement.isChecked()
         self.joint.setEnabled(pair.are_labelings)
-
-        def work(progress: Progress) -> tuple[Any, ...]:
-            smi, bayesian = pair.smi() if pair.are_labelings else None, pair.bayesian(progress)
-            ignore = pair.options.ignore
-            joint = measures.joint_structure(*pair.read(), ignore=ignore) if wants_joint else None
-            agreement = bayesian.agreement if wants_map else None
-            if wants_map and smi:
-                agreement = measures.label_agreement(*pair.read(), ignore=ignore)
-            return smi, bayesian, joint, agreement
-
-        self.compute(pair, work, lambda answer: self._show(pair, *answer))
+        work = partial(score_pair, pair, self.joint.isChecked(), self.agreement.isChecked())
+        self.compute(pair, work, partial(self._show, pair))
 
     def clear(self) -> None:
+        super().clear()
         self.table.show_values({})
         self.scale.clear()
         self.tab.results.remove(AGREEMENT)
@@ -85,7 +102,8 @@ class PairView(View):
         inputs = inputs or self.tab.inputs()
         return inputs.only(*(inputs.pictures[choice.currentIndex()] for choice in (self.first, self.second)))
 
-    def _show(self, pair: Inputs, smi: Any, bayesian: Any, joint: Any, agreement: Any) -> None:
+    def _show(self, pair: Inputs, scores: PairScores) -> None:
+        smi, bayesian, joint, agreement = scores
         values = {
             name: [smi and getattr(smi, field), getattr(bayesian.similarity, field)]
             for name, (field, _) in ENTROPY_ROWS.items()

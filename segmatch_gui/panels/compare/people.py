@@ -1,13 +1,15 @@
 """One segmentation against several people's labelings, with their own agreement as the ceiling."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from napari.layers import Labels, Layer
 
 from ... import measures
-from ...common.progress import Progress
+from ...common.bands import bands
+from ...common.progress import Progress, portion, report
 from ..results import is_input
 from ..snippets import HEADER, call
 from ..widgets import Check, CopyButton, Text, row
@@ -37,24 +39,58 @@ BOUNDARY_ROWS = {
 }
 
 
-def error_overlay(over: np.ndarray, under: np.ndarray) -> np.ndarray:
+Column = list[float | None]
+
+
+class PeopleScores(NamedTuple):
+    scores: Column
+    ceiling: Column
+    overlay: np.ndarray | None
+
+
+def score_against_people(inputs: Inputs, wants_errors: bool, progress: Progress) -> Iterator[PeopleScores]:
+    """The first labeling against the rest. The ceiling is slower, so the scores do not wait for it."""
+    people, ignore = inputs.pictures[1:], inputs.options.ignore
+    for picture in inputs.pictures:
+        picture.array()
+        progress(0)
+    labels, *references = inputs.read()
+    regions, boundaries, overlay = inputs.region_scores(portion(progress, 0, 0.15)), None, None
+    if labels.ndim == 2:
+        boundaries = measures.boundary_scores(labels, references, progress=portion(progress, 0.15, 0.3))
+    if wants_errors:
+        part = portion(progress, 0.3, 0.4)
+        errors = measures.segmentation_errors(labels, references, ignore=ignore, progress=part)
+        overlay = _error_overlay(errors.over, errors.under, portion(progress, 0.4, 0.45))
+    scores, key = _column(regions, boundaries), (people[1:], ignore)
+    if not people[0].knows("ceiling", key):
+        yield PeopleScores(scores, _column(None, None), overlay)
+    work = partial(_ceiling, references, ignore, portion(progress, 0.45, 1))
+    yield PeopleScores(scores, people[0].remember("ceiling", key, work), overlay)
+
+
+def _error_overlay(over: np.ndarray, under: np.ndarray, progress: Progress | None) -> np.ndarray:
     """RGBA in the colour of the greater error, as opaque as it is great."""
-    rgba = np.empty((*over.shape, 4), np.uint8)
-    rgba[..., :3] = np.array([OVER, UNDER], np.uint8)[(under > over).view(np.uint8)]
-    rgba[..., 3] = 140 * np.nan_to_num(np.maximum(over, under))
+    rgba, colours = np.empty((*over.shape, 4), np.uint8), np.array([(*OVER, 0), (*UNDER, 0)], np.uint8)
+    for band in bands((len(over), over[0].size)):
+        rgba[band] = colours.take(under[band] > over[band], axis=0)
+        rgba[band, ..., 3] = 140 * np.maximum(over[band], under[band])
+        report(progress, band.stop / len(over))
     return rgba
 
 
-def _column(regions: Any, boundaries: Any) -> list[float | None]:
+def _column(regions: Any, boundaries: Any) -> Column:
     rows = [(regions, REGION_ROWS), (boundaries, BOUNDARY_ROWS)]
     return [getattr(scores, field, None) for scores, names in rows for field, _ in names.values()]
 
 
-def _ceiling(references: list[np.ndarray], ignore: int | None, progress: Progress) -> list[float | None]:
-    if len(references) < 2:
-        return _column(None, None)
-    boundaries = measures.boundary_ceiling(references, progress=progress) if references[0].ndim == 2 else None
-    return _column(measures.region_ceiling(references, ignore=ignore, progress=progress), boundaries)
+def _ceiling(references: list[np.ndarray], ignore: int | None, progress: Progress | None) -> Column:
+    regions = boundaries = None
+    if len(references) > 1:
+        regions = measures.region_ceiling(references, ignore=ignore, progress=portion(progress, 0, 0.5))
+        if references[0].ndim == 2:
+            boundaries = measures.boundary_ceiling(references, progress=portion(progress, 0.5, 1))
+    return _column(regions, boundaries)
 
 
 class PeopleView(View):
@@ -79,28 +115,12 @@ class PeopleView(View):
         self.scored.offer(labelings, results[-1] if results else len(labelings) - 1)
 
     def refresh(self, inputs: Inputs) -> None:
-        inputs, wants_errors = self._ordered(inputs), self.errors.isChecked()
-        people, ignore = inputs.pictures[1:], inputs.options.ignore
-
-        def work(progress: Progress) -> Iterator[tuple[Any, ...]]:
-            labels, *references = inputs.read()
-            boundaries = (
-                measures.boundary_scores(labels, references, progress=progress) if labels.ndim == 2 else None
-            )
-            scores, overlay = _column(inputs.region_scores(progress), boundaries), None
-            if wants_errors:
-                errors = measures.segmentation_errors(labels, references, ignore=ignore, progress=progress)
-                overlay = error_overlay(errors.over, errors.under)
-            key = people[1:], ignore
-            yield (
-                scores,
-                people[0].remember("ceiling", key, lambda: _ceiling(references, ignore, progress)),
-                overlay,
-            )
-
-        self.compute(inputs, work, lambda answer: self._show(inputs, *answer))
+        inputs = self._ordered(inputs)
+        work = partial(score_against_people, inputs, self.errors.isChecked())
+        self.compute(inputs, work, partial(self._show, inputs))
 
     def clear(self) -> None:
+        super().clear()
         self.table.show_values({})
         self.note.clear()
         self.tab.results.remove(ERRORS)
@@ -123,9 +143,8 @@ class PeopleView(View):
             raise ValueError("Select a segmentation, and one or more labelings to score it against.")
         return inputs.only(*scored, *references)
 
-    def _show(
-        self, inputs: Inputs, scores: list[Any], ceiling: list[Any], overlay: np.ndarray | None
-    ) -> None:
+    def _show(self, inputs: Inputs, answer: PeopleScores) -> None:
+        scores, ceiling, overlay = answer
         rows = zip(REGION_ROWS | BOUNDARY_ROWS, scores, ceiling, strict=True)
         self.table.show_values({name: values for name, *values in rows})
         count = len(inputs.pictures) - 1

@@ -1,5 +1,6 @@
 """What is compared, and the scores of it. No Qt."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -8,7 +9,7 @@ from napari.layers import Layer
 
 from ... import io, measures
 from ...affinity.parameters import AffinityParameters
-from ...common.progress import Progress, portion
+from ...common.progress import Progress, portion, report
 from ..picture import Picture
 from ..pixels import check_aligned
 from ..results import is_input
@@ -16,7 +17,8 @@ from ..snippets import HEADER, call, data_code, file_of
 from .parameters import CompareParameters
 
 if TYPE_CHECKING:
-    from ...measures import Comparison, RegionScores, Similarity
+    from ...affinity import Affinity
+    from ...measures import Comparison, RegionScores
 
 Measure = Literal["SMI", "Bayesian similarity", "Rand index"]
 
@@ -44,24 +46,18 @@ class Inputs:
         return Inputs(pictures, self.settings, self.options)
 
     def read(self) -> list[np.ndarray]:
-        """The labels. A result's own numbers mean nothing, so none may pass for the one that is left out."""
-        clash = (self.options.ignore or 0) > 0
-        return [-p.array() if clash and not is_input(p.pixels.layer) else p.array() for p in self.pictures]
-
-    def smi(self) -> "Similarity":
-        return measures.smi(*self.read(), ignore=self.options.ignore)
+        """The labels."""
+        return [-p.array() if self._is_negated(p) else p.array() for p in self.pictures]
 
     def bayesian(self, progress: Progress | None) -> "Comparison":
-        first, second = (
-            picture.affinity(self.settings, portion(progress, 0, 0)) for picture in self.pictures
-        )
+        first, second = self._affinities(progress)
         return measures.compare_affinities(first, second, variance=self.options.variance, progress=progress)
 
     def score(self, measure: Measure, progress: Progress | None) -> float:
         """One number for a pair."""
         if measure == "SMI":
-            return self.smi().score
-        first, second = (picture.affinity(self.settings, progress) for picture in self.pictures)
+            return measures.smi(*self.read(), ignore=self.options.ignore).score
+        first, second = self._affinities(progress)
         if measure == "Rand index":
             return measures.probabilistic_rand(first, second, progress=progress)
         return measures.bayesian_similarity(
@@ -74,7 +70,8 @@ class Inputs:
         return measures.region_scores(labels, references, ignore=self.options.ignore, progress=progress)
 
     def labels_code(self) -> str:
-        return "labelings = [\n" + "".join(f"    {data_code(p.pixels)},\n" for p in self.pictures) + "]\n"
+        lines = (f"    {'-' * self._is_negated(p)}{data_code(p.pixels)},\n" for p in self.pictures)
+        return f"labelings = [\n{''.join(lines)}]\n"
 
     def python(self) -> str:
         """Code that scores each layer against each later one."""
@@ -92,4 +89,20 @@ class Inputs:
 
     def command(self) -> str:
         files = dict.fromkeys(file_of(picture.pixels) for picture in self.pictures)
-        return io.command_line("compare", *files, self.settings, self.options)
+        if any(picture.edges for picture in self.pictures):
+            raise ValueError("The command takes no edge layer. Copy as Python.")
+        ranges = {picture.value_range for picture in self.pictures if not picture.pixels.is_labels}
+        if len(ranges) > 1:
+            raise ValueError("The command takes one range, and these contrast limits differ. Copy as Python.")
+        value_range = next(iter(ranges), None)
+        return io.command_line("compare", *files, self.settings, self.options, value_range=value_range)
+
+    def _affinities(self, progress: Progress | None) -> Iterator["Affinity"]:
+        waiting = portion(progress, 0, 0)
+        for picture in self.pictures:
+            yield picture.affinity(self.settings, waiting)
+            report(waiting, 0)
+
+    def _is_negated(self, picture: Picture) -> bool:
+        """A result's own numbers mean nothing, so none may pass for the one that is left out."""
+        return (self.options.ignore or 0) > 0 and not is_input(picture.pixels.layer)

@@ -39,6 +39,8 @@ class CompareTab(Tab):
         self._selection_seen: list[Layer] = []
         self._is_in_front = False
         self.heading = Text(NO_SELECTION)
+        # As tall for one line as for two, or the views would move under the mouse.
+        self.heading.setMinimumHeight(self.heading.heightForWidth(10**4) + self.fontMetrics().lineSpacing())
         self.all_button = Button(
             "Select all", "Select the image and every labeling that lies on it.", self._select_all
         )
@@ -133,10 +135,10 @@ class CompareTab(Tab):
         self._selection_seen = []
         if layer in self.layers:
             self.layers = [other for other in self.layers if other is not layer]
-            self._pictures.pop(layer, None)
             self._name_layers()
             self.dock.scoreboard.hide()
-            self.matrix.clear()
+        if layer in self._pictures:
+            self._pictures.clear()  # the others may hold it too, in the key of their ceiling
 
     def entered(self) -> None:
         self._is_in_front = True

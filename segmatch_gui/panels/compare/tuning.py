@@ -3,19 +3,21 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
-from napari.layers import Labels
+from napari.layers import Labels, Layer
 from qtpy.QtCore import Signal
 
 from ... import io, merge
+from ...affinity.parameters import AffinityParameters
 from ...common.progress import Progress
 from ...io.bsds import Case, Cases, find_cases
 from ...merge.pipeline.parameters import SegmentParameters
 from ...merge.tuning_parameters import TuningParameters
-from ...oversegment.parameters import OversegmentParameters
+from ...oversegment.parameters import METHODS, OversegmentParameters
 from ..controls import Form
 from ..dialogs import ask_for_folder
 from ..picker import selected_grids
@@ -34,6 +36,23 @@ if TYPE_CHECKING:
 START_SCALES: list[float] = [100, 400, 1600]
 SYMBOLS = {"sigma": "σ", "radius": "D", "n_segments": "segments", "detail": "detail"}
 NAMED_FILES = 3
+TITLES: dict[Any, str] = {
+    "merge": "Merging: σ and D",
+    "segment": "Best preset",
+    **METHODS,
+    "covering": "Covering",
+    "rand_index": "Rand index",
+    "variation_of_information": "Variation of information",
+    "smi": "SMI",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """What one search was started with."""
+
+    parameters: TuningParameters
+    affinity: AffinityParameters
 
 
 @dataclass(frozen=True)
@@ -56,15 +75,23 @@ def training_cases(folder: Path) -> Cases:
     return find_cases(folder)
 
 
+def _labelings(layers: list[Layer]) -> list[Layer]:
+    return [layer for layer in layers if isinstance(layer, Labels) and is_input(layer)]
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 class TuningView(View):
     _updated = Signal(object, object)
 
     def __init__(self, tab: "CompareTab") -> None:
         super().__init__(tab)
         self.tuning: Tuning | None = None
-        self._search: TuningParameters | None = None
+        self._search: Search | None = None
         self._updated.connect(self._on_update)
-        self.form = Form(TuningParameters())
+        self.form = Form(TuningParameters(), titles=TITLES)
         self.scales = Check(
             "Also search the scale to start from",
             "Merge from watersheds of a few sizes, in place of single pixels, and search their size too.",
@@ -87,25 +114,25 @@ class TuningView(View):
 
     def _tune_image(self) -> None:
         tab = self.tab
-        image = tab.dock.header.picture(scope="This slice")
-        chosen = selected_grids(tab.viewer, tab.results)
-        chosen = chosen if any(isinstance(layer, Labels) for layer in chosen) else tab.layers
-        layers = [layer for layer in chosen if isinstance(layer, Labels) and is_input(layer)]
+        header = tab.dock.header
+        image = header.picture(scope="As channels" if header.scope == "As channels" else "This slice")
+        layers = _labelings(selected_grids(tab.viewer, tab.results)) or _labelings(tab.layers)
         if not layers:
             raise ValueError("Select one or more labelings of the image in the layer list.")
-        labelings = [tab.dock.header.picture(layer, "This slice") for layer in layers]
+        labelings = [header.picture(layer, "This slice") for layer in layers]
         check_aligned([picture.pixels for picture in (image, *labelings)] + [image.edges or image.pixels])
 
         def read() -> dict[str, Any]:
             examples = [(image.array(), [labeling.array() for labeling in labelings])]
             return {"examples": examples, "edges": image.edges and image.edges.read(), **image.reading}
 
-        self._start(read, [image.pixels.layer, *layers])
+        self._start(read, [image.pixels.layer, *layers], f"against {_counted(len(layers), 'labeling')}")
 
     def _tune_folder(self) -> None:
         if folder := ask_for_folder(self, "A folder with images and groundTruth"):
             found = training_cases(folder)
-            self._start(lambda: {"examples": FolderExamples(found.cases)}, [])
+            subject = f"on {_counted(len(found.cases), 'image')}"
+            self._start(lambda: {"examples": FolderExamples(found.cases)}, [], subject)
             names = [path.name for path in found.unmatched]
             if names:
                 more = f" and {len(names) - NAMED_FILES} more" * (len(names) > NAMED_FILES)
@@ -113,32 +140,35 @@ class TuningView(View):
                     f"Left out, for want of one partner: {', '.join(names[:NAMED_FILES])}{more}."
                 )
 
-    def _start(self, read: Callable[[], dict[str, Any]], layers: list[Any]) -> None:
+    def _start(self, read: Callable[[], dict[str, Any]], layers: list[Layer], subject: str) -> None:
         dock = self.tab.dock
-        search = self._search = self.form.value
-        axes = search.default_axes()
-        if search.method == "merge":
+        search = self._search = Search(self.form.value, dock.settings)
+        axes = search.parameters.default_axes()
+        if search.parameters.method == "merge":
             axes = {"radius": axes["radius"], "sigma": axes["sigma"]}
             axes |= {"n_segments": START_SCALES} if self.scales.isChecked() else {}
         merging = cast("MergeTab", dock.tab("Merge")).options.merging.value
         fixed: dict[str, Any] = {
             "axes": axes,
-            "affinity": dock.settings,
+            "parameters": search.parameters,
+            "affinity": search.affinity,
             "merging": merging,
             "ignore": self.tab.options.value.ignore,
         }
 
         def work(progress: Progress) -> "Tuning":
-            tell = lambda tuning: self._updated.emit(search, tuning)  # noqa: E731
-            return merge.tune(parameters=search, **read(), **fixed, progress=progress, on_update=tell)
+            tell = partial(self._updated.emit, search)
+            return merge.tune(**read(), **fixed, progress=progress, on_update=tell)
 
         self.tuning = None
         self.map.show_scores(np.empty((0, 0)), [], [])
         self.note.clear()
         self.adopt_button.require("Tune first.")
-        self.tab.run("tune", work, lambda tuning: self._show(tuning, "Best"), title="Tuning", layers=layers)
+        self.tab.run(
+            "tune", work, lambda tuning: self._show(tuning, f"Best {subject}"), title="Tuning", layers=layers
+        )
 
-    def _on_update(self, search: TuningParameters, tuning: "Tuning") -> None:
+    def _on_update(self, search: Search, tuning: "Tuning") -> None:
         if search is self._search and self.tab.busy("tune"):
             self._show(tuning, "Best so far")
 
@@ -169,7 +199,7 @@ class TuningView(View):
 
     def _adopt(self, values: dict[str, Any]) -> None:
         assert self._search is not None
-        dock, method = self.tab.dock, self._search.method
+        dock, method = self.tab.dock, self._search.parameters.method
         scale: SegmentParameters | OversegmentParameters | None = None
         if method == "segment":
             scale = SegmentParameters(**values)
@@ -178,7 +208,9 @@ class TuningView(View):
                 method="watershed" if method == "merge" else method, n_segments=values["n_segments"]
             )
         if method == "merge":
-            dock.header.form.set(sigma=values["sigma"], radius=values["radius"])
+            dock.header.form.value = self._search.affinity.replace(
+                sigma=values["sigma"], radius=values["radius"]
+            )
         if scale is not None:
             segment = cast("SegmentTab", dock.open_tab("Segment"))
             segment.adopt(scale)

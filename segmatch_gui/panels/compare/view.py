@@ -44,6 +44,7 @@ class View(QWidget):
     def __init__(self, tab: "CompareTab") -> None:
         super().__init__()
         self.tab = tab
+        self._awaited: Inputs | None = None
 
     def lay_out(self, *widgets: QWidget) -> None:
         layout = QVBoxLayout(self)
@@ -54,8 +55,20 @@ class View(QWidget):
         layout.addStretch()
 
     def compute(self, inputs: Inputs, work: Work, show: Callable[[Any], object]) -> None:
-        tab = self.tab
-        tab.run("scores", work, show, title="Comparing", layers=inputs.layers, follow=True, failed=tab.fail)
+        """Earlier scores stay up while `work` runs, but not if it is cancelled before it answers."""
+        self._awaited = inputs
+
+        def answer(outcome: Any) -> None:
+            show(outcome)
+            if self._awaited is inputs:
+                self._awaited = None
+
+        options = {"layers": inputs.layers, "failed": self.tab.fail, "ended": self._on_end}
+        self.tab.run("scores", work, answer, title="Comparing", follow=True, **options)
+
+    def _on_end(self) -> None:
+        if self._awaited is not None:
+            self.clear()
 
     def show_map(self, role: str, pixels: Pixels, data: Any, kind: Any, **options: Any) -> None:
         """Keep one layer of a role, over these pixels; or none, if there is no data."""
@@ -73,6 +86,7 @@ class View(QWidget):
 
     def clear(self) -> None:
         """Show no scores, and take away the maps that only illustrate them."""
+        self._awaited = None
 
     def headline(self, inputs: Inputs) -> Callable[[Progress], str] | None:
         """A job that sums the view up in one line, for while another tab is in front."""
