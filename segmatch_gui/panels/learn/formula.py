@@ -1,5 +1,7 @@
 """Typeset formulas."""
 
+from functools import cache
+
 import numpy as np
 from napari.components import ViewerModel
 from napari.utils.theme import get_theme
@@ -10,6 +12,7 @@ from qtpy.QtWidgets import QWidget
 LINE_PIXELS = 260  # the height, in a typeset mask, that fills the widget
 
 
+@cache
 def typeset(formula: str) -> np.ndarray:
     """A formula in matplotlib's mathtext as a uint8 mask of its ink. The first call is slow."""
     from matplotlib.font_manager import FontProperties

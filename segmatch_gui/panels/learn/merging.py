@@ -1,6 +1,6 @@
 """Greedy merging step by step, and what S does when merges are forced past its end."""
 
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,8 @@ from qtpy.QtGui import QHideEvent
 from qtpy.QtWidgets import QSlider
 
 from ... import affinity, merge
-from ...common.progress import Progress
+from ...common.borders import cracks, distinct_pairs
+from ...common.progress import Progress, portion
 from ..drawing import mean_colours
 from ..jobs import Work
 from ..plots import BLUE, ORANGE, PINK
@@ -35,30 +36,30 @@ class Moment(NamedTuple):
     colours: np.ndarray
 
 
-@cache
-def whole_run() -> Run:
+def whole_run(progress: Progress) -> Run:
     """Greedy merging of a small drawing, and then each time the forced merge that leaves S highest."""
     from ...io.scene import synthetic_scene
 
     picture = np.ascontiguousarray(synthetic_scene()[0][5::10, 5::10])
     f = affinity.image_affinity(picture, sigma=20, radius=3, cue="channels")
-    history = merge.greedy_merge(f)
+    history = merge.greedy_merge(f, progress=portion(progress, 0, 0))
     stop = len(history)
     while history.segment_count() > 1:
+        progress((len(history) - stop) / (PIXELS - stop))
         options = [merge.force_merge(f, history, *pixels) for pixels in _contacts(history.labels)]
         history = max(options, key=lambda option: option.score)
     return Run(history, stop, picture)
 
 
-def _contacts(labels: np.ndarray) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+def _contacts(labels: np.ndarray) -> list[list[list[int]]]:
     """Two touching pixels for each pair of adjacent segments."""
-    pairs = [((y, x), other) for y, x in np.ndindex(*SHAPE) for other in ((y - 1, x), (y, x - 1))]
-    crossing = {frozenset((labels[a], labels[b])): (a, b) for a, b in pairs if min(b) >= 0}
-    return [pixels for sides, pixels in crossing.items() if len(sides) == 2]
+    sides = np.array(cracks(labels))
+    _, examples = np.unique(distinct_pairs(*labels.ravel()[sides])[1], return_index=True)
+    return np.transpose(np.unravel_index(sides[:, examples], SHAPE)).tolist()
 
 
-def moment(step: int, progress: Progress) -> Moment:
-    run = whole_run()
+def moment(run: Run | None, step: int, progress: Progress) -> Moment:
+    run = run or whole_run(progress)
     ids = run.history.ids_at(step)
     return Moment(run, step, ids, mean_colours(ids, run.picture))
 
@@ -92,7 +93,7 @@ class MergingLesson(Lesson):
         self.controls(self.position, stretch=1)
 
     def work(self) -> Work:
-        return partial(moment, PIXELS - int(COUNTS[self.position.value()]))
+        return partial(moment, self.answer and self.answer.run, PIXELS - int(COUNTS[self.position.value()]))
 
     def draw(self, answer: Moment) -> str:
         (history, stop, _), step = answer.run, answer.step
