@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ...describe import PairDescriptors
-from ..drawing import flatten, lines_over, outline
+from ..drawing import flatten, outline
 
 SIDES = ((61, 155, 240), (255, 150, 20))
 INTERIORS = ((150, 240, 255), (255, 235, 150))
@@ -14,13 +14,6 @@ MATCH = ((40, 220, 120), (240, 90, 170))
 THUMBNAIL = 64
 _TINT = 150  # of 255: the picture still shows through
 _ELLIPSE_POINTS = 48
-
-
-def boundaries(rgb: np.ndarray, descriptors: PairDescriptors) -> np.ndarray:
-    """RGBA with every boundary, faint enough for one pair to stand out."""
-    rgba = lines_over(rgb, outline(descriptors.segments.numbers))
-    rgba[..., 3] //= 2
-    return rgba
 
 
 def paint_bins(rgba: np.ndarray, descriptors: PairDescriptors, row: int) -> None:
@@ -60,8 +53,9 @@ def mark_matches(
         for mask, colour in zip(masks, MATCH, strict=False):
             own[mask[box]] = (*colour, 70)
             own[outline(mask[box])] = (*colour, 255)
-        rgba[box][own[..., 3] > 0] = own[own[..., 3] > 0]
-        close_ups.append(thumbnail(flatten(own, rgb[box])))
+        cv2.copyTo(own, own[..., 3], rgba[box])
+        step = 1 + len(own) // (4 * THUMBNAIL)
+        close_ups.append(thumbnail(flatten(own[::step, ::step], rgb[box][::step, ::step])))
     height = max(8, max(rgb.shape) // 36)
     for rank, row in enumerate(rows, 1):
         y, x = descriptors.segments.centres[descriptors.members[row]].mean(axis=0)
@@ -86,6 +80,8 @@ def _square_round(mask: np.ndarray) -> tuple[slice, ...]:
 def _write(rgba: np.ndarray, text: str, corner: tuple[int, int], height: int) -> None:
     """White on a dark halo, which reads on any picture."""
     font, weight = cv2.FONT_HERSHEY_SIMPLEX, 1 + height // 12
+    near = tuple(slice(max(place - 2 * height, 0), max(place + 2 * height, 1)) for place in corner[::-1])
+    rgba, corner = rgba[near], (corner[0] - near[1].start, corner[1] - near[0].start)
     ink = np.zeros(rgba.shape[:2], np.uint8)
     cv2.putText(ink, text, corner, font, cv2.getFontScaleFromHeight(font, height), 255, weight, cv2.LINE_AA)
     halo = cv2.dilate(ink, np.ones((2 * weight + 1,) * 2, np.uint8)) > 64

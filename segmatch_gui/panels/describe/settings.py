@@ -31,10 +31,11 @@ class Settings(QObject):
         self.scale.setPageStep(1)
         self.scale.setValue(_FIRST_SCALE)
         self.scale.setFixedWidth(80)
-        self._scale_name.setMinimumWidth(56)
+        self._scale_name.setMinimumWidth(40)
         for widget in (self.scale, self._scale_name):
             set_tip(
-                widget, "The watershed's scale and its segment count. Each step right has 1.6 times fewer."
+                widget,
+                "The watershed's scale, from 0 to 3, and its segment count. Each step right has 1.6 times fewer segments.",
             )
         self.variants = Choice(
             [f"{name}: {text}" for name, text in VARIANTS.items()],
@@ -67,7 +68,7 @@ class Settings(QObject):
 
     def _on_change(self) -> None:
         settings, scale = self.value, self.scale.value()
-        self._scale_name.setText(f"S{scale}: {scale_counts(settings.n_segments)[scale]:,}")
+        self._scale_name.setText(f"{scale_counts(settings.n_segments)[scale]:,}")
         for widget in (self.scale, self._scale_name, self.finest):
             widget.setVisible(self.labelings.layer is None)
         self.parts.show_field("shape_bins", settings.pair.shape == "eigenvectors")

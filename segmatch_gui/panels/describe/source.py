@@ -8,7 +8,7 @@ import numpy as np
 from ... import describe, io
 from ...common.progress import Progress, portion
 from ...describe.parameters import ExtractionParameters
-from ...oversegment.parameters import SCALE_COUNT, OversegmentParameters, scale_counts
+from ...oversegment.parameters import MAX_SEGMENTS, SCALE_COUNT, OversegmentParameters, scale_counts
 from ..picture import Picture
 from ..pixels import check_aligned
 from ..segment.segmenter import Segmenter
@@ -38,7 +38,7 @@ class Source:
         """Another picture, whose watershed is as fine as this source's `segment_count` segments."""
         if self.labeling is None:
             return replace(self, picture=picture)
-        count = int(np.clip(segment_count, 2, 100_000))
+        count = int(np.clip(segment_count, 2, MAX_SEGMENTS))
         return Source(picture, None, self.settings.replace(n_segments=count, scales=(0,)))
 
     def table(self, every_scale: bool, progress: Progress) -> dict[str, np.ndarray]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...common.progress import Progress, portion, report
 from ...describe import PairDescriptors, pair_at, point_of, similar_pairs
+from ..drawing import lines_over, outline
 from ..picture import Picture
 from . import marks
 from .source import Source
@@ -48,7 +49,7 @@ class Study:
 def study_pair(source: Source, point: np.ndarray, search_in: Picture | None, progress: Progress) -> Study:
     """Describe the pair by `point`, and look for its like in `search_in`."""
     descriptors = source.descriptors(portion(progress, 0, 0.6))
-    overlay = marks.boundaries(source.picture.rgb(), descriptors)
+    overlay = lines_over(source.picture.rgb(), outline(descriptors.segments.numbers))
     if not len(descriptors):
         return Study(source, descriptors, None, overlay, np.empty((0, 2, 2)))
     row = pair_at(descriptors, point)

@@ -12,6 +12,10 @@ import segmatch_gui as sm
 from segmatch_gui.cli import main
 
 
+def tinted(line):
+    return np.flatnonzero(np.isin(line[:, 3], (150, 255))).tolist()  # boundaries have another opacity
+
+
 @pytest.fixture
 def tab(viewer, user, photo):
     viewer.add_image(photo, name="cat")
@@ -48,14 +52,14 @@ def test_a_click_shows_the_pair_at_that_boundary(viewer, user, tab, stripes, pho
     expected = sm.pair_descriptors(photo, stripes.data)
     np.testing.assert_array_equal(tab.chart.petals, expected.part("orientation")[1])
     np.testing.assert_array_equal(tab.chart.bars, expected.part("chroma")[1])
-    assert np.flatnonzero(viewer.layers["cat pair"].data[30, :, 3] > 130).tolist() == list(range(40, 113))
+    assert tinted(viewer.layers["cat pair"].data[30]) == list(range(40, 113))
     ring = viewer.layers["cat ellipses"].data[:48, 0]
     np.testing.assert_allclose(ring.mean(axis=0), [37, 59.5], atol=1e-3)
     np.testing.assert_allclose(np.ptp(ring, axis=0), np.array([75, 40]) * 4 / 12**0.5, rtol=1e-3)
 
     user.qtbot.keyClicks(tab.settings.variants, "V4")
     user.wait()
-    assert np.flatnonzero(viewer.layers["cat pair"].data[30, :, 3] > 130).tolist() == list(range(77, 83))
+    assert tinted(viewer.layers["cat pair"].data[30]) == list(range(77, 83))
     assert user.fits()
 
 
