@@ -11,7 +11,7 @@ from .detect_accuracy import hog_detections
 from .detect_sets import PAPER_UIUC, Task, uiuc
 from .timing import data_folder, race
 
-STRIDE = 2  # for both sides: at 1, NumPy takes several minutes a run
+STRIDE = 2  # for both sides: 4 image pixels, as for HOG. At 1, NumPy takes several minutes a run
 OFFSETS = [(y, x) for y in range(-5, 6) for x in range(-5, 6) if y * y + x * x <= 25]
 BATCH = 128
 
@@ -94,14 +94,15 @@ def main() -> None:
     task, recalls = uiuc(data), {}
     race(
         "UIUC, training and testing with the paper's settings / batched NumPy",
-        lambda: recalls.update(SegMatch=task.recall(our_detections(task, **PAPER_UIUC))),
+        lambda: recalls.update(paper=task.recall(our_detections(task, **PAPER_UIUC))),
         lambda: recalls.update(NumPy=task.recall(numpy_detections(task))),
         goal=5,
     )
     race(
-        "UIUC, training and testing with the defaults / HOG and a linear SVM",
-        lambda: our_detections(task),
-        lambda: hog_detections(task),
+        "UIUC, training and testing with the default detector / HOG and a linear SVM",
+        lambda: recalls.update(default=task.recall(our_detections(task))),
+        lambda: recalls.update(HOG=task.recall(hog_detections(task))),
+        goal=2,
     )
     photo = 255 * rgb2gray(sm.read_image(next((data / "BSDS500").rglob("92059.jpg")))).astype(np.float32)
     exemplar = photo[120:160, 180:280]
@@ -112,7 +113,7 @@ def main() -> None:
             discs(halved(photo)), np.argwhere(np.ones((141, 191))[::STRIDE, ::STRIDE]) * STRIDE
         ),
     )
-    print("Recall at equal error in the first race:", recalls)
+    print("Recall at equal error in these races:", recalls)
 
 
 if __name__ == "__main__":

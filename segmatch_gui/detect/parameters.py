@@ -15,6 +15,26 @@ MeasureName = Literal[
 ]  # fmt: skip
 Rule = Literal["overlap", "ellipse"]
 
+MEASURES: dict[MeasureName, str] = {
+    "parts": "Parts",
+    "bayesian": "Bayesian similarity",
+    "smi": "SMI",
+    "rand": "Rand index",
+    "correlation": "Correlation",
+    "intensity-mi": "Intensity MI",
+    "ordinal": "Ordinal correlation",
+    "pca": "PCA",
+    "sift": "SIFT",
+    "shape-context": "Shape context",
+}
+CLASSIFIERS: dict[ClassifierName, str] = {
+    "auto": "Automatic",
+    "mean": "Mean similarity",
+    "boost": "AdaBoost",
+    "svm": "Support vector machine",
+}
+"""Each one's name in code, and its title for people."""
+
 MAX_RADIUS = 20
 _ENOUGH_TO_BOOST = 10  # patches in each class
 

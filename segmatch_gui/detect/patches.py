@@ -35,14 +35,12 @@ class Format:
         height, width = shapes[0]
         if min(height, width) < LEAST_SIDE:
             raise ValueError(f"Patches must be at least {LEAST_SIDE} pixels a side; got shape {shapes[0]}.")
-        types = sorted(set(map(_type_name, patches)))
+        types = sorted(set(map(type_name, patches)))
         if len(types) > 1:
             raise ValueError(
                 f"Patches must share one type, and so one value range; got {' and '.join(types)}."
             )
-        if value_range is None:
-            lows, highs = zip(*map(own_range, patches), strict=True)
-            value_range = min(lows), max(highs)
+        low, high = map(float, shared_range(patches) if value_range is None else value_range)
         factor = min(1, math.sqrt(pixels / (height * width)))
         rows, columns = (max(LEAST_SIDE, round(side * factor)) for side in (height, width))
         if len(patches) * rows * columns > MAX_PIXELS // 4:
@@ -50,7 +48,7 @@ class Format:
                 f"{len(patches):,} patches of {rows * columns:,} pixels are past the limit of "
                 f"{MAX_PIXELS // 4:,} pixels in all. Use fewer, or lower patch_pixels."
             )
-        channels, (low, high) = max(patch.shape[2] for patch in patches), map(float, value_range)
+        channels = max(patch.shape[2] for patch in patches)
         return cls((height, width), (rows, columns), channels, types[0], (low, high))
 
     def patch_levels(self, patches: list[np.ndarray]) -> np.ndarray:
@@ -73,7 +71,7 @@ class Format:
         """The range `given`; else the patches', unless the image is in another unit, as 0-1 beside 0-255."""
         if given is not None:
             return given
-        if _type_name(image) == self.dtype and not self._only_one_is_fractions(image):
+        if type_name(image) == self.dtype and not self._only_one_is_fractions(image):
             return self.value_range
         if image.dtype == np.uint8:
             return None
@@ -154,5 +152,12 @@ def cut_out(image: np.ndarray, box: ArrayLike) -> np.ndarray:
     return image[np.ix_(rows, np.arange(left, left + width).clip(0, image.shape[1] - 1))]
 
 
-def _type_name(image: np.ndarray) -> str:
+def shared_range(images: list[np.ndarray]) -> ValueRange:
+    """The range that covers each image's own."""
+    lows, highs = zip(*map(own_range, images), strict=True)
+    return min(lows), max(highs)
+
+
+def type_name(image: np.ndarray) -> str:
+    """The image's type, with floats of every width as one."""
     return "float" if image.dtype.kind == "f" else image.dtype.name

@@ -1,3 +1,4 @@
+import threading
 from typing import get_args
 
 import numpy as np
@@ -123,6 +124,17 @@ def test_training_can_be_cancelled():
 
     with pytest.raises(sm.Cancelled):
         sm.train_detector([FACE], BACKGROUND, progress=stop)
+
+
+def test_tiles_shared_among_threads_change_no_score_and_report_to_the_caller(monkeypatch):
+    detector, reports = sm.train_detector([FACE], BACKGROUND), []
+    monkeypatch.setattr(search, "_TILE", 22)
+    monkeypatch.setenv("SEGMATCH_THREADS", "99")  # too many to share tiles
+    alone = detector.detect(SCENE)
+    monkeypatch.setenv("SEGMATCH_THREADS", "2")
+    shared = detector.detect(SCENE, progress=lambda done: reports.append((done, threading.get_ident())))
+    np.testing.assert_array_equal(shared, alone)
+    assert reports == sorted(reports) and {thread for _, thread in reports} == {threading.get_ident()}
 
 
 def test_the_curve_of_a_case_worked_by_hand():

@@ -145,3 +145,55 @@ def test_the_segmenters_are_ranked(tab, user, tmp_path, monkeypatch):
     user.click("Against true boxes")
     user.click("Rank segmenters…")
     assert tab.curves.text.text().count("100.0% at equal error") == 7
+
+
+def in_view(viewer):
+    return {layer.name for layer in viewer.layers if layer.visible}
+
+
+def test_another_image_keeps_the_threshold_and_shows_only_its_own_marks(tab, viewer, user):
+    before, threshold = in_view(viewer), tab.found.threshold
+    viewer.add_image(samples.brick()[:150, :190], name="wall")
+    user.wait()
+    assert tab.found.threshold == threshold and not len(tab.found.boxes)
+    assert in_view(viewer) == {"coins", "wall", "wall similarity"}
+    tab.dock.image = viewer.layers["coins"]
+    user.wait()
+    assert in_view(viewer) - {"wall"} == before
+
+
+def test_other_tabs_get_the_picture_and_the_clicks(tab, viewer, user):
+    user.click("Draw a box")
+    before, describe = in_view(viewer), user.open("Describe")
+    assert in_view(viewer) & before == {"coins"}
+    row = describe.study.row
+    user.click_canvas(20, 20)
+    assert describe.study.row != row
+    user.open("Detect")
+    assert in_view(viewer) == before
+
+
+def test_an_opened_detector_cannot_be_lost_to_a_mark(tab, user, tmp_path):
+    user.answer(tmp_path / "coin.detector")
+    user.choose(tab.files, "Save detector…")
+    user.choose(tab.files, "Open detector…")
+    assert len(tab.found.boxes) and not tab.found.right.isEnabled() and not tab.found.wrong.isEnabled()
+
+
+def test_a_mark_can_be_taken_back(tab, user):
+    boxes = tab.found.boxes
+    user.click("Wrong")
+    assert tab.detector.parameters.classifier == "svm"
+    user.click("Undo")
+    np.testing.assert_array_equal(tab.found.boxes, boxes)
+
+
+def test_marks_on_an_image_of_another_type_are_learnt_until_it_is_deleted(tab, viewer, user):
+    viewer.add_image(COINS / 255, name="fractions")
+    user.wait()
+    user.click("Right")
+    drawn, marked = tab.detector.classifier.exemplars
+    assert marked.mean() == pytest.approx(drawn.mean(), abs=5)
+    viewer.layers.remove("fractions")
+    user.wait()
+    assert len(tab.detector.classifier.exemplars) == 1

@@ -35,7 +35,7 @@ class Settings(QObject):
         for widget in (self.scale, self._scale_name):
             set_tip(
                 widget,
-                "The watershed's scale, from 0 to 3, and its segment count. Each step right has 1.6 times fewer segments.",
+                "The watershed's scale, and its segment count. Each step right has 1.6 times fewer.",
             )
         self.variants = Choice(
             [f"{name}: {text}" for name, text in VARIANTS.items()],

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pyqtgraph as pg
 
@@ -55,7 +55,8 @@ class Curves(Fold):
             self._tab.run("score", self._work(rivals, table, folder), self._show, title="Scoring")
 
     def _work(self, rivals: dict[str, Detector | Recipe], table: Path, folder: Path) -> Work:
-        settings, value_range = self._tab.search_settings, self._tab.dock.value_range
+        settings = self._tab.search_settings
+        reading: dict[str, Any] = {"value_range": self._tab.dock.value_range, "channels": True}
 
         def work(progress: Progress) -> Iterator[tuple[str, Curve]]:
             truth = read_truth(table)
@@ -66,11 +67,8 @@ class Curves(Fold):
                 found = []
                 for n, path in enumerate(truths):
                     step = portion(share, n / len(truths), (n + 1) / len(truths))
-                    found.append(
-                        detector.search(
-                            read_image(path), settings, value_range=value_range, progress=step
-                        ).boxes
-                    )
+                    image = read_image(path, channels=True)
+                    found.append(detector.search(image, settings, **reading, progress=step).boxes)
                 yield name, recall_precision(found, list(truths.values()), truth.rule)
 
         return work

@@ -9,7 +9,7 @@ import numpy as np
 from ...common.images import ValueRange, own_range
 from ...common.progress import Progress
 from ...detect import Detector, DetectorParameters, cut_out, train_detector
-from ...detect.patches import checked_plane, resized
+from ...detect.patches import checked_plane, resized, shared_range, type_name
 from ...io.detectors import read_patches
 from ..pixels import Pixels
 
@@ -38,23 +38,19 @@ class Recipe:
         return self.folders[0] is not None or any(box.positive for box in self.boxes)
 
     def train(self, progress: Progress | None) -> Detector:
-        """Boxes are brought to the size of the folders' patches or, without those, of the first box."""
-        positives, negatives = (
-            [checked_plane(patch, True) for patch in read_patches([folder], progress)] if folder else []
-            for folder in self.folders
-        )
+        """Boxes are brought to the size and type of the folders' patches or, without those, the first box."""
+        positives, negatives = (read_patches([folder], progress) if folder else [] for folder in self.folders)
         value_range = self.value_range
         if self.boxes:
             sources = dict.fromkeys(box.pixels for box in self.boxes)
             images = {pixels: checked_plane(pixels.read(), pixels.channels) for pixels in sources}
-            height, width = (
-                (positives + negatives)[0].shape[:2] if any(self.folders) else self.boxes[0].place[2:]
+            patches, first = positives + negatives, images[self.boxes[0].pixels]
+            model = patches[0] if patches else cut_out(first, self.boxes[0].place)
+            value_range = value_range or shared_range(
+                [first] if type_name(first) == type_name(model) else patches
             )
-            value_range = value_range or own_range(images[self.boxes[0].pixels])
             for box in self.boxes:
-                patch = cut_out(images[box.pixels], box.place)
-                if patch.shape[:2] != (height, width):
-                    patch = resized(patch.astype(np.float32), (height, width)).astype(patch.dtype)
+                patch = _patch_like(model, value_range, images[box.pixels], box.place)
                 (positives if box.positive else negatives).append(patch)
         return train_detector(
             positives,
@@ -64,6 +60,16 @@ class Recipe:
             channels=True,
             progress=progress,
         )
+
+
+def _patch_like(
+    model: np.ndarray, value_range: ValueRange, image: np.ndarray, place: tuple[int, ...]
+) -> np.ndarray:
+    """A box of the image at the size of `model` and in its type, whose values span `value_range`."""
+    patch = resized(cut_out(image, place).astype(float), (model.shape[0], model.shape[1]))
+    if type_name(image) != type_name(model):
+        patch = np.interp(patch, own_range(image), value_range)
+    return (patch if model.dtype.kind == "f" else np.rint(patch)).astype(model.dtype)
 
 
 def place_of(pixels: Pixels, world_vertices: list[tuple[float, ...]]) -> tuple[int, ...]:

@@ -1,18 +1,16 @@
 """The detections in the chosen image: their layers, the threshold, and the one that is picked."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from qtpy.QtCore import QSignalBlocker, Qt
 from qtpy.QtWidgets import QLabel, QSlider
 
-from ...common.images import ValueRange
-from ...detect import Detector, Match
-from ..pixels import Pixels
+from ...detect import Match
 from ..plots import GREEN, ORANGE
 from ..tab import Tab
 from ..widgets import Button, Check, Choice, column, row, set_tip
+from .answers import Answer
 from .examples import Box
 from .views import MatchView
 
@@ -26,15 +24,6 @@ _GLOW = {
 }
 
 
-class Answer(NamedTuple):
-    detector: Detector
-    pixels: Pixels
-    value_range: ValueRange | None
-    boxes: np.ndarray
-    heat: np.ndarray
-    heat_limits: tuple[float, float]
-
-
 class Found:
     """Shows an `Answer`. `judge` is told of each detection that the user marks right or wrong."""
 
@@ -43,7 +32,9 @@ class Found:
         self.answer: Answer | None = None
         self.threshold = 0.0
         self._chosen_for: object = None  # the kind of score that the user set the threshold for
-        self._drawn: np.ndarray | None = None
+        self._guessed_for: tuple[object, object] = None, None  # a detector, and the key of the pixels
+        self._listed: int | None = None  # how many detections the layer and the list stand for
+        self._can_mark = True
         self.slider, self.readout = QSlider(Qt.Orientation.Horizontal), QLabel()
         self.slider.setRange(0, _STEPS)
         self.slider.valueChanged.connect(self._slide)
@@ -52,6 +43,7 @@ class Found:
             "Heat map", "Show the score of the window centred on each pixel.", self._paint, True
         )
         self.ranking = Choice([], "The detections, best first. Or click one in the picture.", self._explain)
+        self.ranking.setPlaceholderText("Nothing reaches the threshold")
         self.right = Button("Right", "Learn from this detection, as the object.", lambda: self._mark(True))
         self.wrong = Button("Wrong", "Learn from this detection, as background.", lambda: self._mark(False))
         self.match = MatchView()
@@ -69,18 +61,14 @@ class Found:
         return boxes[boxes[:, 4] >= self.threshold]
 
     def show(self, answer: Answer) -> None:
-        self.answer, self._drawn = answer, None
-        scores = answer.boxes[:, 4]
-        if self._chosen_for != self._kind():
-            natural, typical = (
-                answer.detector.threshold,
-                np.median(answer.heat[:: max(1, len(answer.heat) // 64)]),
-            )
-            # An exemplar's match with itself is no guide, so the runner-up sets the scale.
-            guess = typical + 0.8 * (scores[:2].min() - typical)
-            self.threshold = float(guess if natural is None else natural)
+        self.answer, self._listed = answer, None
+        detector, key = self._guessed_for
+        # A guess on each new image would always find something, even where the object is absent.
+        is_elsewhere = detector is answer.detector and key != answer.pixels.key
+        if self._chosen_for != self._kind() and not is_elsewhere:
+            self.threshold, self._guessed_for = _guess(answer), (answer.detector, answer.pixels.key)
         with QSignalBlocker(self.slider):
-            self.slider.setValue(round(np.interp(self.threshold, self._span(), (0, _STEPS))))
+            self.slider.setValue(round(np.interp(self.threshold, _span(answer), (0, _STEPS))))
         self.widget.show()
         self._paint()
         self._draw()
@@ -89,6 +77,15 @@ class Found:
         self.answer = None
         self._tab.cancel("explain")
         self.widget.hide()
+
+    def allow_marks(self, allowed: bool) -> None:
+        """Say whether the detector can be trained again."""
+        self._can_mark = allowed
+        missing = "" if len(self.boxes) else "Nothing reaches the threshold. Lower it."
+        for button in (self.right, self.wrong):
+            button.require(
+                missing if allowed else "This detector cannot learn more: its patches are not here."
+            )
 
     def pick(self, position: Sequence[float]) -> None:
         """Choose the best detection under a world position."""
@@ -101,14 +98,9 @@ class Found:
     def _kind(self) -> object:
         return self.answer and self.answer.detector.parameters
 
-    def _span(self) -> tuple[float, float]:
-        scores = self.answer.boxes[:, 4] if self.answer else np.zeros(1)
-        return min(scores[:MOST_DRAWN].min(), self.threshold), scores[0]
-
     def _slide(self, position: int) -> None:
         if self.answer:
-            scores = self.answer.boxes[:MOST_DRAWN, 4]
-            self.threshold = float(np.interp(position, (0, _STEPS), (scores[-1], scores[0])))
+            self.threshold = float(np.interp(position, (0, _STEPS), _span(self.answer)))
             self._chosen_for = self._kind()
             self._draw()
 
@@ -120,14 +112,16 @@ class Found:
         layer = self._tab.results.show(
             HEAT, self.answer.pixels, self.answer.heat, "image", decoration=True, **look
         )
-        layer.contrast_limits_range = layer.contrast_limits = self.answer.heat_limits
+        low = self.answer.typical
+        high = max(float(self.answer.boxes[0, 4]), self.threshold, low + 1e-3)
+        layer.contrast_limits_range = layer.contrast_limits = low, high
 
     def _draw(self) -> None:
-        boxes = self.boxes[:MOST_DRAWN]
+        boxes, count = self.boxes[:MOST_DRAWN], len(self.boxes)
         self.readout.setText(f"{self.threshold:.3f}")
-        if self.answer is None or (self._drawn is not None and len(boxes) == len(self._drawn)):
+        if self.answer is None or count == self._listed:
             return
-        self._drawn = boxes
+        self._listed = count
         corners = [np.array([box[:2], box[:2] + box[2:4]]) - 0.5 for box in boxes]
         rectangles = [corner[[[0, 0], [0, 1], [1, 1], [1, 0]], [0, 1]] for corner in corners]
         width = max(self.answer.pixels.shape) / 300
@@ -144,12 +138,9 @@ class Found:
         with QSignalBlocker(self.ranking):
             index = self.ranking.currentIndex()
             self.ranking.clear()
-            self.ranking.addItems(
-                [f"{n} of {len(self.boxes)}: score {s:.3f}" for n, s in enumerate(boxes[:, 4], 1)]
-            )
+            self.ranking.addItems([f"{n} of {count:,}: score {s:.3f}" for n, s in enumerate(boxes[:, 4], 1)])
             self.ranking.setCurrentIndex(min(max(index, 0), len(boxes) - 1))
-        for button in (self.right, self.wrong):
-            button.require("" if len(boxes) else "Nothing reaches the threshold. Lower it.")
+        self.allow_marks(self._can_mark)
         self._explain()
 
     def _explain(self) -> None:
@@ -173,3 +164,17 @@ class Found:
         if self.answer:
             place = tuple(map(round, self.answer.boxes[self.ranking.currentIndex(), :4].tolist()))
             self._judge(Box(self.answer.pixels, place, positive))
+
+
+def _guess(answer: Answer) -> float:
+    """A threshold to start from."""
+    if answer.detector.threshold is not None:
+        return answer.detector.threshold
+    # An exemplar's match with itself is no guide, so the runner-up sets the scale.
+    return float(answer.typical + 0.8 * (answer.boxes[:2, 4].min() - answer.typical))
+
+
+def _span(answer: Answer) -> tuple[float, float]:
+    """The thresholds at the slider's ends."""
+    scores = answer.boxes[:MOST_DRAWN, 4]
+    return scores[-1], scores[0]

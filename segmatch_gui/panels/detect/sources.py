@@ -6,6 +6,7 @@ from typing import Any
 from napari.layers import Layer, Shapes
 from qtpy.compat import isalive
 from qtpy.QtCore import QObject, QTimer, Signal
+from qtpy.QtWidgets import QSizePolicy
 
 from ...detect import DetectorParameters
 from ...detect.patches import LEAST_SIDE
@@ -35,7 +36,9 @@ class Sources(QObject):
             "Learn from a folder of equally sized pictures of the object, or of its background.",
             {"Of the object…": lambda: self._pick(0), "Of the background…": lambda: self._pick(1)},
         )
-        self.clear = Button("Clear", "Start again with no exemplars. Drawn layers stay, unused.", self._clear)
+        self.clear = Button("Clear", "Start again with no exemplars. Drawn layers stay, hidden.", self._clear)
+        self.undo = Button("Undo", "Take back the last Right or Wrong.", self._undo)
+        self.undo.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.widget = row(self.draw, self.patches, self.clear)
 
     def recipe(self, parameters: DetectorParameters) -> Recipe:
@@ -50,11 +53,19 @@ class Sources(QObject):
         self.marks = [*others, box]
         self.changed.emit()
 
-    def forget(self, layer: Layer) -> None:
-        """Drop the exemplars that came from a layer that has gone."""
+    def show_only(self, image: Layer | None) -> None:
+        """Hide the boxes drawn on other images. Their tool is put down, or it would swallow every click."""
+        for shapes, pixels in self.drawings.items():
+            shapes.visible = pixels.layer is image
+            shapes.mode = "select" if shapes.visible else "pan_zoom"
+
+    def forget(self, layer: Layer) -> bool:
+        """Drop the exemplars that came from a layer that has gone, and say whether there were any."""
+        count = len(self.drawings) + len(self.marks)
         self.drawings = {s: p for s, p in self.drawings.items() if layer is not s and layer is not p.layer}
         self.marks = [box for box in self.marks if box.pixels.layer is not layer]
         self._drawn = self._read_drawings()
+        return len(self.drawings) + len(self.marks) < count
 
     def saved_state(self) -> dict[str, Any]:
         return {
@@ -76,6 +87,7 @@ class Sources(QObject):
         if shapes is None:
             look = {"face_color": "transparent", "edge_color": "white", "opacity": 1}
             shapes = viewer.add_shapes(name=f"{pixels.name} exemplars", ndim=2, **look)
+            shapes.current_edge_width = max(pixels.shape) / 300 * abs(pixels.layer.scale[-1])
             self._follow(shapes, pixels)
         select_only(viewer, [shapes])
         shapes.visible, shapes.mode = True, "add_rectangle"
@@ -118,6 +130,11 @@ class Sources(QObject):
             self.folders[which] = folder
             self.changed.emit()
 
+    def _undo(self) -> None:
+        del self.marks[-1:]
+        self.changed.emit()
+
     def _clear(self) -> None:
+        self.show_only(None)
         self.drawings, self.marks, self.folders, self._drawn = {}, [], [None, None], []
         self.changed.emit()

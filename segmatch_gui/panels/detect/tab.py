@@ -1,24 +1,26 @@
 """Draw an object or bring patches of it, and find others like it."""
 
-import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from napari.layers import Layer
+from qtpy.QtCore import QTimer
 
 from ...common.progress import Progress, portion
 from ...detect import Detector, DetectorParameters, SearchParameters
+from ...detect.parameters import CLASSIFIERS, MEASURES
 from ...io import DETECTOR_SUFFIX, command_line, load_detector, save_detector, write_csv
 from ...io.detectors import BOX_COLUMNS, detector_state, restored_detector
+from ...oversegment.parameters import METHODS
 from .. import dialogs, snippets
 from ..controls import Form
 from ..tab import Tab
 from ..widgets import CopyButton, Fold, MenuButton, Text, row
+from .answers import Answer, answers
 from .curves import Curves
 from .examples import Recipe
-from .found import BOXES, HEAT, Answer, Found
+from .found import BOXES, HEAT, Found
 from .sources import Sources
 from .views import Gallery
 
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
     from ..dock import Dock
 
 _FILTER = f"Detectors (*{DETECTOR_SUFFIX})"
-_PREVIEW_WINDOWS = 2000
+_TITLES: dict[Any, str] = {**MEASURES, **CLASSIFIERS, **METHODS}
 _WELCOME = "Draw a box around an object to find others like it, or bring a folder of patches."
 
 
@@ -38,9 +40,12 @@ class DetectTab(Tab):
         self.detector: Detector | None = None
         self._trained_on: Recipe | None = None  # None for a detector from a file
         self._file: Path | None = None
+        self._arranged_for: Layer | None = None
         self.sources = Sources(self)
         self.form = Form(
-            DetectorParameters(), only=("measure", "segmenter", "n_segments", "classifier", "learners")
+            DetectorParameters(),
+            only=("measure", "segmenter", "n_segments", "classifier", "learners"),
+            titles=_TITLES,
         )
         self.fine_form = Form(DetectorParameters(), only=("patch_pixels", "mirror"))
         self.search_form = Form(SearchParameters(), without=("limit",))
@@ -53,7 +58,8 @@ class DetectTab(Tab):
             {"Save detector…": self._save, "Open detector…": self._open, "Export boxes…": self._export},
         )
         self.copy = CopyButton(self._python, self._command)
-        self.add(row(self.sources.widget, self.files, self.copy), self.summary, self.form, self.found.widget)
+        self.add(row(self.sources.widget, self.files, self.copy), row(self.summary, self.sources.undo))
+        self.add(self.form, self.found.widget)
         self.add(Fold("Scales and search", self.search_form, self.fine_form), self.gallery_fold, self.curves)
         self.gallery_fold.toggled.connect(self._show_gallery)
         self.search_form.changed.connect(self.inputs_changed)
@@ -74,19 +80,28 @@ class DetectTab(Tab):
 
     def inputs_changed(self) -> None:
         try:
+            if self.isVisible() and self.dock.image is not self._arranged_for:
+                self._arrange(self.dock.image)
             self._refresh()
         except ValueError as error:
             self._fail(str(error))
 
     def entered(self) -> None:
-        if self.sources.drawings and self.recipe != self._trained_on:  # a box moved while the tab was hidden
-            self.inputs_changed()
+        self._arrange(self.dock.image)
+        self._catch_up()
+
+    def left(self) -> None:
+        if self.dock.isVisible():  # closing the dock leaves the detections in view
+            self._arrange(None)
 
     def clicked(self, position: Sequence[float]) -> None:
         self.found.pick(position)
 
     def layer_removed(self, layer: Layer) -> None:
-        self.sources.forget(layer)
+        if self.sources.forget(layer):
+            QTimer.singleShot(0, self._catch_up)
+        if self._arranged_for is layer:
+            self._arranged_for = None
         if self.found.answer and self.found.answer.pixels.layer is layer:
             self.found.clear()
         if self._trained_on and any(box.pixels.layer is layer for box in self._trained_on.boxes):
@@ -109,6 +124,20 @@ class DetectTab(Tab):
         self._trained_on = self.recipe if self.recipe.has_positives else None
         self.inputs_changed()
 
+    def _arrange(self, image: Layer | None) -> None:
+        """Show only this image's exemplars, heat map and boxes. Others would lie over the wrong picture."""
+        self._arranged_for = image
+        self.sources.show_only(image)
+        for role in (HEAT, BOXES):
+            own = None if image is None else self.results.layer(role, self.dock.pixels())
+            for layer in self.results.layers(role):
+                layer.visible = layer is own
+
+    def _catch_up(self) -> None:
+        """Train again if exemplars were moved or deleted unseen."""
+        if self.isVisible() and (recipe := self.recipe).has_positives and recipe != self._trained_on:
+            self.inputs_changed()
+
     def _retrain(self) -> None:
         self.detector = self._trained_on = self._file = None
         self.inputs_changed()
@@ -129,16 +158,8 @@ class DetectTab(Tab):
             if pixels is None:
                 yield detector, None
                 return
-            image = pixels.read()
-            options: dict[str, Any] = {"value_range": value_range, "channels": pixels.channels}
-            for stride in _strides(detector, pixels.shape, settings):
-                search = detector.search(
-                    image, settings, stride=stride, progress=portion(progress, 0.5, 1), **options
-                )
-                scores = np.concatenate([scale.scores.ravel() for scale in search.maps])
-                low = float(np.median(scores))
-                limits = low, max(float(scores.max()), low + 1e-3)
-                yield detector, Answer(detector, pixels, value_range, search.boxes, search.heat_map(), limits)
+            for answer in answers(detector, pixels, value_range, settings, portion(progress, 0.5, 1)):
+                yield detector, answer
 
         def show(outcome: tuple[Detector, Answer | None]) -> None:
             if outcome[0] is not self.detector:
@@ -146,6 +167,8 @@ class DetectTab(Tab):
                 self._show_gallery()
             if outcome[1]:
                 self.found.show(outcome[1])
+                if not self.isVisible():  # the answer came after the user had moved on
+                    self.left()
             self._update_controls()
 
         layers = [box.pixels.layer for box in recipe.boxes] + ([pixels.layer] if pixels else [])
@@ -172,7 +195,9 @@ class DetectTab(Tab):
         self.copy.require("" if self.detector else missing)
         fixed = self.detector is not None and not recipe.has_positives
         for form in (self.form, self.fine_form):
-            form.setEnabled(not fixed)
+            form.setVisible(not fixed)
+        self.found.allow_marks(not fixed)
+        self.sources.undo.setVisible(bool(self.sources.marks))
         self.summary.setText(_summary(self.detector, fixed) if self.detector else _WELCOME)
 
     def _show_gallery(self) -> None:
@@ -240,19 +265,15 @@ class DetectTab(Tab):
         )
 
 
-def _strides(detector: Detector, shape: tuple[int, ...], settings: SearchParameters) -> list[int]:
-    """A coarse stride for a preview, where one would come much sooner, and then the stride asked for."""
-    zoom = math.prod(detector.format.reduced) / math.prod(detector.format.shape)
-    windows = sum(math.prod(shape) * zoom / scale**2 for scale in settings.scales)
-    coarse = min(round(math.sqrt(windows / _PREVIEW_WINDOWS)), max(2, min(detector.format.reduced) // 4))
-    return [coarse, settings.stride] if coarse >= 2 * settings.stride else [settings.stride]
-
-
 def _summary(detector: Detector, fixed: bool) -> str:
     weights, (height, width) = detector.classifier.weights, detector.format.shape
+    objects, backgrounds, settings = (weights > 0).sum(), (weights < 0).sum(), detector.parameters
+    counts = f"{objects:,} object and {backgrounds:,} background" if backgrounds else f"{objects:,}"
+    text = (
+        f"{CLASSIFIERS[settings.classifier]}: {counts} exemplar{'s' * (len(weights) > 1)}, {height}×{width}."
+    )
     return (
-        f"{(weights > 0).sum()} object and {(weights < 0).sum()} background exemplars, {height}×{width} "
-        f"({detector.parameters.measure}, {detector.parameters.classifier})"
-        + ". Its training settings are fixed."
-        * fixed
+        f"{text} Its measure, {MEASURES[settings.measure]}, and its σ, D and cue are fixed."
+        if fixed
+        else text
     )
