@@ -26,6 +26,11 @@ if TYPE_CHECKING:
 PICTURES_KEPT = 2
 
 
+def is_made_from(picture: Picture, layer: Layer) -> bool:
+    """Whether the layer is the picture's source or its edge layer."""
+    return any(block is not None and block.layer is layer for block in (picture.pixels, picture.edges))
+
+
 class CueMenu(MenuButton):
     """Ticks the cues whose product is the affinity."""
 
@@ -138,11 +143,7 @@ class Header(QWidget):
 
     def forget(self, layer: Layer) -> None:
         """Drop what was worked out from a layer that has gone."""
-        self._pictures = [
-            picture
-            for picture in self._pictures
-            if layer not in (picture.pixels.layer, picture.edges and picture.edges.layer)
-        ]
+        self._pictures = [picture for picture in self._pictures if not is_made_from(picture, layer)]
         self._blocks = {key: block for key, block in self._blocks.items() if key[0] is not layer}
 
     def refresh(self) -> object:

@@ -9,6 +9,7 @@ import segmatch_gui as sm
 from segmatch_gui import io, measures
 from segmatch_gui.merge import tune
 from segmatch_gui.panels.launch import open_files
+from segmatch_gui.panels.results import select_only
 
 
 @pytest.fixture
@@ -243,3 +244,22 @@ def test_tuning_reads_a_stack_as_channels_if_the_window_does(user, tab, people, 
     user.click("Tune for me")
     expected = tune([(photo, [people[0].data])], tab.tuning.form.value, channels=True)
     np.testing.assert_allclose(tab.tuning.tuning.scores, expected.scores)
+
+
+def test_large_labelings_show_smi_first_and_keep_their_bayesian_scores(user, tab, people, monkeypatch):
+    gate, compare, calls = threading.Event(), measures.compare_affinities, []
+
+    def held(*pair, **options):
+        calls.append(gate.wait(60))
+        return compare(*pair, **options)
+
+    monkeypatch.setattr("segmatch_gui.panels.compare.pair.INSTANT_PIXELS", 100)
+    monkeypatch.setattr(measures, "compare_affinities", held)
+    select_only(user.viewer, people[:2])
+    user.wait(lambda: tab.pair.table.values)
+    assert tab.pair.table.values["Score S"] == [sm.smi(people[0].data, people[1].data).score, None]
+    gate.set()
+    user.wait()
+    user.click("Joint structure")
+    user.select(people[0])
+    assert tab.pair.table.values["Score S"][1] > 0 and len(calls) == 1

@@ -1,6 +1,6 @@
 """Two layers, by every measure that applies."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 from napari.layers import Labels, Layer
 
 from ... import measures
-from ...common.progress import Progress, portion
+from ...common.progress import Progress
 from ..widgets import Check, CopyButton, Text, row
 from .scores import Inputs, Measure
 from .table import ScoreTable
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .tab import CompareTab
 
 JOINT, AGREEMENT = "joint structure", "agreement"
+INSTANT_PIXELS = 2**19  # of larger labelings, SMI is shown without waiting for the Bayesian scores
 
 ENTROPY_ROWS = {
     "Score S": ("score", "S = I / H(A,B): the share of the two layers' structure that they have in common."),
@@ -37,24 +38,29 @@ BAYESIAN_SCALE = "Bayesian S looks only within D, so it is much smaller: read it
 
 class PairScores(NamedTuple):
     smi: "measures.Similarity | None"
-    bayesian: "measures.Comparison"
+    bayesian: "measures.Comparison | None"
     joint: np.ndarray | None
     agreement: np.ndarray | None
 
 
-def score_pair(pair: Inputs, wants_joint: bool, wants_map: bool, progress: Progress) -> PairScores:
+def score_pair(pair: Inputs, wants_joint: bool, wants_map: bool, progress: Progress) -> Iterator[PairScores]:
     """Every score of two layers, and the maps that are wanted."""
-    bayesian = pair.bayesian(portion(progress, 0, 0.9))
     if not pair.are_labelings:
-        return PairScores(None, bayesian, None, bayesian.agreement if wants_map else None)
+        bayesian = pair.bayesian(progress)
+        yield PairScores(None, bayesian, None, bayesian.agreement if wants_map else None)
+        return
 
-    def then(measure: Callable[..., Any]) -> Any:
-        progress(0.9)
-        return measure(*pair.read(), ignore=pair.options.ignore)
+    def of_labels(measure: Callable[..., Any]) -> Any:
+        labelings = pair.read()
+        progress(0)
+        return measure(*labelings, ignore=pair.options.ignore)
 
-    joint = then(measures.joint_structure) if wants_joint else None
-    agreement = then(measures.label_agreement) if wants_map else None
-    return PairScores(then(measures.smi), bayesian, joint, agreement)
+    joint = of_labels(measures.joint_structure) if wants_joint else None
+    agreement = of_labels(measures.label_agreement) if wants_map else None
+    scores = PairScores(of_labels(measures.smi), None, joint, agreement)
+    if pair.pictures[0].size > INSTANT_PIXELS and not pair.knows_bayesian():
+        yield scores
+    yield scores._replace(bayesian=pair.bayesian(progress))
 
 
 class PairView(View):
@@ -105,10 +111,10 @@ class PairView(View):
     def _show(self, pair: Inputs, scores: PairScores) -> None:
         smi, bayesian, joint, agreement = scores
         values = {
-            name: [smi and getattr(smi, field), getattr(bayesian.similarity, field)]
+            name: [smi and getattr(smi, field), bayesian and getattr(bayesian.similarity, field)]
             for name, (field, _) in ENTROPY_ROWS.items()
         }
-        others = (bayesian.self_a, bayesian.self_b, bayesian.rand)
+        others = (bayesian.self_a, bayesian.self_b, bayesian.rand) if bayesian else [None] * 3
         self.table.show_values(values | {name: [None, v] for name, v in zip(OTHER_ROWS, others, strict=True)})
         self.scale.setText(SMI_SCALE * bool(smi) + BAYESIAN_SCALE)
         pixels = pair.pictures[0].pixels

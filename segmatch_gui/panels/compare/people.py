@@ -1,5 +1,6 @@
 """One segmentation against several people's labelings, with their own agreement as the ceiling."""
 
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -62,7 +63,7 @@ def score_against_people(inputs: Inputs, wants_errors: bool, progress: Progress)
         part = portion(progress, 0.3, 0.4)
         errors = measures.segmentation_errors(labels, references, ignore=ignore, progress=part)
         overlay = _error_overlay(errors.over, errors.under, portion(progress, 0.4, 0.45))
-    scores, key = _column(regions, boundaries), (people[1:], ignore)
+    scores, key = _column(regions, boundaries), ([weakref.ref(other) for other in people[1:]], ignore)
     if not people[0].knows("ceiling", key):
         yield PeopleScores(scores, _column(None, None), overlay)
     work = partial(_ceiling, references, ignore, portion(progress, 0.45, 1))

@@ -1,14 +1,17 @@
 """What is compared, and the scores of it. No Qt."""
 
-from collections.abc import Iterator
+import weakref
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from functools import partial
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 import numpy as np
 from napari.layers import Layer
 
 from ... import io, measures
 from ...affinity.parameters import AffinityParameters
+from ...common.interrupt import interruptible
 from ...common.progress import Progress, portion, report
 from ..picture import Picture
 from ..pixels import check_aligned
@@ -17,10 +20,10 @@ from ..snippets import HEADER, call, data_code, file_of
 from .parameters import CompareParameters
 
 if TYPE_CHECKING:
-    from ...affinity import Affinity
     from ...measures import Comparison, RegionScores
 
 Measure = Literal["SMI", "Bayesian similarity", "Rand index"]
+Score = TypeVar("Score")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,19 +53,22 @@ class Inputs:
         return [-p.array() if self._is_negated(p) else p.array() for p in self.pictures]
 
     def bayesian(self, progress: Progress | None) -> "Comparison":
-        first, second = self._affinities(progress)
-        return measures.compare_affinities(first, second, variance=self.options.variance, progress=progress)
+        """Every measure of a pair's affinities. It is kept, since it takes seconds on large layers."""
+        compare = partial(measures.compare_affinities, variance=self.options.variance)
+        work = partial(self._of_affinities, compare, progress)
+        return self.pictures[0].remember("comparison", self._comparison_key, work)
+
+    def knows_bayesian(self) -> bool:
+        return self.pictures[0].knows("comparison", self._comparison_key)
 
     def score(self, measure: Measure, progress: Progress | None) -> float:
         """One number for a pair."""
         if measure == "SMI":
             return measures.smi(*self.read(), ignore=self.options.ignore).score
-        first, second = self._affinities(progress)
         if measure == "Rand index":
-            return measures.probabilistic_rand(first, second, progress=progress)
-        return measures.bayesian_similarity(
-            first, second, variance=self.options.variance, progress=progress
-        ).score
+            return self._of_affinities(measures.probabilistic_rand, progress)
+        similarity = partial(measures.bayesian_similarity, variance=self.options.variance)
+        return self._of_affinities(similarity, progress).score
 
     def region_scores(self, progress: Progress | None) -> "RegionScores":
         """The first labeling against the rest."""
@@ -97,11 +103,19 @@ class Inputs:
         value_range = next(iter(ranges), None)
         return io.command_line("compare", *files, self.settings, self.options, value_range=value_range)
 
-    def _affinities(self, progress: Progress | None) -> Iterator["Affinity"]:
-        waiting = portion(progress, 0, 0)
-        for picture in self.pictures:
-            yield picture.affinity(self.settings, waiting)
-            report(waiting, 0)
+    @property
+    def _comparison_key(self) -> object:
+        return weakref.ref(self.pictures[1]), self.settings, self.options.variance
+
+    def _of_affinities(self, measure: Callable[..., Score], progress: Progress | None) -> Score:
+        def work(progress: Progress | None) -> Score:
+            affinities, waiting = [], portion(progress, 0, 0)
+            for picture in self.pictures:
+                affinities.append(picture.affinity(self.settings, waiting))
+                report(waiting, 0)
+            return measure(*affinities, progress=progress)
+
+        return interruptible(work, progress)
 
     def _is_negated(self, picture: Picture) -> bool:
         """A result's own numbers mean nothing, so none may pass for the one that is left out."""

@@ -7,6 +7,7 @@ from napari.layers import Labels, Layer
 from qtpy.QtWidgets import QTabWidget
 
 from ..controls import Form
+from ..header import is_made_from
 from ..picker import is_labeling, selected_grids
 from ..picture import Picture
 from ..pixels import Scope, check_aligned
@@ -37,6 +38,7 @@ class CompareTab(Tab):
         self.layers: list[Layer] = []
         self._pictures: dict[Layer, Picture] = {}
         self._selection_seen: list[Layer] = []
+        self._listing_seen: object = None
         self._is_in_front = False
         self.heading = Text(NO_SELECTION)
         # As tall for one line as for two, or the views would move under the mouse.
@@ -123,8 +125,11 @@ class CompareTab(Tab):
         else:
             self._name_layers()
         self._selection_seen = selected
-        if self._is_in_front:
+        # The arrival of a map of our own is no reason to compute it again.
+        listing = [(id(layer), layer.name) for layer in (*self.layers, *selected)]
+        if self._is_in_front and listing != self._listing_seen:
             self.refresh()
+        self._listing_seen = listing
 
     def layer_edited(self, layer: Layer) -> None:
         if layer in self.layers:
@@ -133,12 +138,11 @@ class CompareTab(Tab):
 
     def layer_removed(self, layer: Layer) -> None:
         self._selection_seen = []
+        self._pictures = {key: each for key, each in self._pictures.items() if not is_made_from(each, layer)}
         if layer in self.layers:
             self.layers = [other for other in self.layers if other is not layer]
             self._name_layers()
             self.dock.scoreboard.hide()
-        if layer in self._pictures:
-            self._pictures.clear()  # the others may hold it too, in the key of their ceiling
 
     def entered(self) -> None:
         self._is_in_front = True
@@ -201,7 +205,7 @@ class CompareTab(Tab):
                 aligned.append(layer)
         if len(aligned) < 2:
             raise ValueError("There is nothing to compare yet. Segment the image, or open a labeling of it.")
-        self._selection_seen = []
+        self._selection_seen, self._listing_seen = [], None
         select_only(self.viewer, aligned)
         self.layers_changed()
 
