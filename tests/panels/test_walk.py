@@ -1,27 +1,37 @@
 """A seeded random walk through the window. SEGMATCH_WALK sets its length, SEGMATCH_WALK_SEED its seed."""
 
+import ctypes
 import gc
 import os
+import platform
 import random
 import threading
 import weakref
+from collections import Counter
 from contextlib import suppress
 
 import numpy as np
-import psutil
 from napari.layers import Labels
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QApplication, QCheckBox, QComboBox, QPushButton, QSlider, QTabWidget
 
+from segmatch_gui.affinity import Affinity
 from segmatch_gui.panels.dock import Dock
+from segmatch_gui.panels.jobs import Jobs, Request
 from segmatch_gui.panels.launch import open_files
+from segmatch_gui.panels.picture import Picture
+from segmatch_gui.panels.pixels import Pixels
 from segmatch_gui.panels.results import select_only
+from segmatch_gui.panels.tab import Tab
 from segmatch_gui.panels.widgets import MenuButton
 
 ACTIONS = int(os.environ.get("SEGMATCH_WALK", 80))
 MOST_LAYERS = 9
-SETTLING_ACTIONS = 1000  # by then each tab and its kernels have loaded
-MOST_GROWTH = 150e6  # bytes of resident memory after that
+ROUND = 250  # actions, after which the layers are deleted, the dock is closed, and what is left is counted
+SETTLING_ROUNDS = 4  # by then most modules and kernels have loaded
+MOST_GROWTH = 25e6  # allocated bytes after that
+MOST_KEPT_LAYERS = 4  # napari holds on to the last few
+HOLDERS = (Dock, Tab, Jobs, Request, Picture, Pixels, Affinity)
 
 
 class Walker:
@@ -31,7 +41,7 @@ class Walker:
         self.file = file
         self.user, self.viewer, self.photo = user, user.viewer, photo[:40, :56]
         self.random = random.Random(int(os.environ.get("SEGMATCH_WALK_SEED", 0)))
-        self.layers_seen, self.docks_seen = weakref.WeakSet(), weakref.WeakSet()
+        self.layers_seen = weakref.WeakSet()
         weights = {
             self.press: 8,
             self.slide: 3,
@@ -144,9 +154,11 @@ class Walker:
 
     def reopen(self):
         self.close()
+        self.open()
+
+    def open(self):
         self.user.dock = Dock(self.viewer, warm=False)
-        self.docks_seen.add(self.user.dock)
-        self.viewer.window.add_dock_widget(self.user.dock, name="SegMatch", add_vertical_stretch=False)
+        self.viewer.window.add_dock_widget(self.user.dock, name="SegMatch", add_vertical_stretch=False).show()
 
     def close(self):
         self.viewer.window.remove_dock_widget(self.user.dock)
@@ -157,27 +169,47 @@ class Nothing(Exception):
     """There is nothing to do the action on."""
 
 
-def test_a_random_walk_leaves_no_exception_worker_or_garbage(user, viewer, photo, tmp_path):
-    user.answer(None)
-    threads, first_dock, walker = (
-        threading.active_count(),
-        user.dock,
-        Walker(user, photo, tmp_path / "walk.segmatch"),
-    )
-    resident = []
-    for _ in range(ACTIONS):
-        walker.act()
-        resident.append(psutil.Process().memory_info().rss)
-    if ACTIONS > SETTLING_ACTIONS:
-        print("Resident MB:", [round(size / 1e6) for size in resident[199::200]])
-        assert resident[-1] - resident[SETTLING_ACTIONS] < MOST_GROWTH
-    viewer.layers.clear()
-    user.wait()
-    walker.close()
-    user.dock = first_dock
-    user.wait(lambda: threading.active_count() <= threads + 1)  # napari starts one for its status bar
+def allocated_bytes():
+    """What glibc has handed out. Resident memory is no measure: it also counts what its arenas hold free."""
+
+    class Info(ctypes.Structure):
+        _fields_ = (("fields", ctypes.c_size_t * 10),)
+
+    mallinfo = ctypes.CDLL(None).mallinfo2
+    mallinfo.restype = Info
+    _, _, _, _, mapped, _, _, in_arenas, _, _ = mallinfo().fields
+    return mapped + in_arenas
+
+
+def census(user):
+    """How many widgets are alive, and how many objects of each class that holds work."""
     for _ in range(3):
         user.qtbot.wait(50)
         gc.collect()
-    assert not walker.docks_seen
-    assert len(walker.layers_seen) <= 2 * MOST_LAYERS
+    kinds = Counter(map(type, gc.get_objects()))
+    counts = {kind.__name__: count for kind, count in kinds.items() if issubclass(kind, HOLDERS)}
+    return Counter({**counts, "widgets": len(QApplication.allWidgets())})
+
+
+def test_a_random_walk_leaves_no_exception_worker_or_garbage(user, viewer, photo, tmp_path):
+    user.answer(None)
+    threads, first_dock = threading.active_count(), user.dock
+    walker = Walker(user, photo, tmp_path / "walk.segmatch")
+    walker.close()
+    at_rest, allocated = census(user), []
+    for start in range(0, ACTIONS, ROUND):
+        walker.open()
+        for _ in range(min(ROUND, ACTIONS - start)):
+            walker.act()
+        viewer.layers.clear()
+        user.wait()
+        walker.close()
+        user.dock = first_dock
+        user.wait(lambda: threading.active_count() <= threads + 1)  # napari starts one for its status bar
+        assert census(user) - at_rest == {}
+        assert len(walker.layers_seen) <= MOST_KEPT_LAYERS
+        if ACTIONS > SETTLING_ROUNDS * ROUND and platform.libc_ver()[0] == "glibc":
+            allocated.append(allocated_bytes())
+    if allocated:
+        print("Allocated MB:", [round(size / 1e6) for size in allocated])
+        assert allocated[-1] - allocated[SETTLING_ROUNDS - 1] < MOST_GROWTH
