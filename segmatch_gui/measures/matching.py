@@ -103,7 +103,7 @@ def _ranks_around(bits: np.ndarray, disc: _Disc, centre: int, ranks: np.ndarray)
     for row in range(len(disc.starts)):
         found = _bits_from(bits, centre + disc.starts[row]) & disc.masks[row]
         while found:
-            rank, index = disc.ranks[row, trailing_zeros(found)], count
+            rank, index = disc.ranks[row, trailing_zeros(found)], count  # type: ignore[call-arg, index]
             while index and ranks[index - 1] > rank:
                 ranks[index] = ranks[index - 1]
                 index -= 1

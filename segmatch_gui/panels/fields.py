@@ -103,6 +103,7 @@ def _number(field: FieldInfo) -> Control:
         high = bound.lt - least if hasattr(bound, "lt") else getattr(bound, "le", high)
     box.setRange(low, high)
     box.setStepType(QSpinBox.StepType.AdaptiveDecimalStepType)
+    box.setAlignment(Qt.AlignmentFlag.AlignCenter)
     box.setKeyboardTracking(False)
     return Control(box, box.valueChanged, box.value, box.setValue)
 

@@ -110,7 +110,7 @@ class PairView(View):
 
     def _show(self, pair: Inputs, scores: PairScores) -> None:
         smi, bayesian, joint, agreement = scores
-        values = {
+        values: dict[str, list[Any]] = {
             name: [smi and getattr(smi, field), bayesian and getattr(bayesian.similarity, field)]
             for name, (field, _) in ENTROPY_ROWS.items()
         }
