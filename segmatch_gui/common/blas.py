@@ -3,10 +3,12 @@
 On small matrices, or beside our own threads, more only get in the way.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from threading import Lock
+from typing import Any
 
 import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the controller finds it)
 from threadpoolctl import ThreadpoolController
@@ -22,7 +24,8 @@ def serial_blas() -> Iterator[None]:
     global _callers
     with _lock:
         if not _callers:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+            limit = _on_passing_thread(lambda: _controller().limit(limits=1, user_api="blas"))
+            _limit.callback(_on_passing_thread, limit.restore_original_limits)
         _callers += 1
     try:
         yield
@@ -31,3 +34,9 @@ def serial_blas() -> Iterator[None]:
             _callers -= 1
             if not _callers:
                 _limit.close()
+
+
+def _on_passing_thread(change: Callable[[], Any]) -> Any:
+    """While a thread that set the limit lives, threadpoolctl ignores every other thread's changes."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(change).result()

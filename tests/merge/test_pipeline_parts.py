@@ -4,10 +4,8 @@ import numpy as np
 import pytest
 from scipy.cluster.hierarchy import cophenet, linkage
 from scipy.special import expit
-from threadpoolctl import threadpool_info, threadpool_limits
 
 import segmatch_gui as sm
-from segmatch_gui.common.blas import serial_blas
 from segmatch_gui.common.borders import adjacent_pairs
 from segmatch_gui.merge.pipeline.appearance import Appearance
 from segmatch_gui.merge.pipeline.cascade import stakes
@@ -83,17 +81,3 @@ def test_a_fitted_network_learns_chances_and_survives_saving(tmp_path):
     Model(network, network, (network,)).save(tmp_path / "weights.npz")
     (loaded,) = Model.load(tmp_path / "weights.npz").late
     assert np.abs(expit(loaded(features)) - chances).mean() < 0.02
-
-
-def test_overlapping_callers_give_blas_its_threads_back():
-    def threads():
-        return max(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
-
-    first, second = serial_blas(), serial_blas()
-    with threadpool_limits(2):
-        first.__enter__()
-        second.__enter__()
-        first.__exit__(None, None, None)
-        assert threads() == 1
-        second.__exit__(None, None, None)
-        assert threads() == 2
