@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -100,7 +99,7 @@ class Scanner:
             found = map_batches(lambda batch: self.score(*self.measure.windows(code, batch)), batches, share)
             block[:] = np.concatenate(found).reshape(block.shape)
 
-        with serial_blas() if scores.size > self.windows_at_once else nullcontext():
+        with serial_blas():
             map_tiles(fill, range(len(tiles)), progress)
         return ScoreMap(scores, -overhang / zoom, stride / zoom, size)
 

@@ -11,7 +11,7 @@ from ..common.progress import Progress, portion, report
 from ..common.threads import thread_map
 from .boxes import peaks
 from .classifiers import Classifier, Scorer
-from .measure import Measure
+from .measure import Measure, pieces
 from .parts import PartMeasure
 
 # Chosen by cross-validation on UIUC's training patches. Both act on distances in units of their mean.
@@ -19,6 +19,7 @@ _LINEAR_COST, _KERNEL_COST, _KERNEL_SHARPNESS = 2.0, 3.0, 2.0
 _MINING_ROUNDS, _MINED_PER_ROUND = 2, 600
 _SHEET_SIDE, _MOST_SHEET_VALUES = 8, 2**26
 _MOST_EXAMPLES = 4000  # bounds the table of all pairs
+_SUPPORT_AT_ONCE = 256
 _FEW, _FEW_THRESHOLD = 20, -0.7
 _MARGIN = -1.0  # windows that the template scores lower are plainly background
 
@@ -43,15 +44,19 @@ class SupportVectors(Classifier):
     def scorer(self, measure: Measure) -> Scorer:
         parts = cast(PartMeasure, measure)
         support = parts.patch_vectors(self.exemplars)
-        norms = _squared_lengths(support)
+        norms, blocks = _squared_lengths(support), pieces(support, _SUPPORT_AT_ONCE)
         template_bias, bias, sharpness = self.constants.tolist()
         weights = self.weights.astype(np.float32)
 
         def score(scene: np.ndarray, corners: np.ndarray) -> np.ndarray:
             scores = parts.project(scene, corners, self.template) + template_bias
             near = scores > _MARGIN
+            if not near.any():
+                return scores
             vectors = parts.vectors(scene, corners[near])
-            distances = _squared_distances(vectors @ support.T, _squared_lengths(vectors), norms)
+            # Few windows get this far, and reading the support is the cost: so the cores share that.
+            products = np.hstack(thread_map(lambda block: vectors @ block.T, blocks))
+            distances = _squared_distances(products, _squared_lengths(vectors), norms)
             likeness = np.exp(-sharpness * distances)
             scores[near] = np.maximum((scores[near] + likeness @ weights + bias) / 2, _MARGIN)
             return scores
