@@ -25,7 +25,7 @@ from .view import View
 if TYPE_CHECKING:
     from ..dock import Dock
 
-NO_SELECTION = "Select two or more images or labelings in the layer list (Ctrl-click)."
+NO_SELECTION = "Select two or more layers (Ctrl-click)."  # one line, or the views below would move
 
 
 class CompareTab(Tab):
@@ -41,8 +41,6 @@ class CompareTab(Tab):
         self._listing_seen: object = None
         self._is_in_front = False
         self.heading = Text(NO_SELECTION)
-        # As tall for one line as for two, or the views would move under the mouse.
-        self.heading.setMinimumHeight(self.heading.heightForWidth(10**4) + self.fontMetrics().lineSpacing())
         self.all_button = Button(
             "Select all", "Select the image and every labeling that lies on it.", self._select_all
         )

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 START_SCALES: list[float] = [100, 400, 1600]
 SYMBOLS = {"sigma": "σ", "radius": "D", "n_segments": "segments", "detail": "detail"}
 NAMED_FILES = 3
+HINT = "Tries the method’s settings on the chosen image, and scores each against the selected labelings."
 TITLES: dict[Any, str] = {
     "merge": "Merging: σ and D",
     "segment": "Best preset",
@@ -106,7 +107,7 @@ class TuningView(View):
         self.adopt_button = Button(
             "Adopt the best", "Use the best settings, and show their result.", self._adopt_best
         )
-        self.map, self.note = HeatMap(tab.viewer, height=170), Text()
+        self.map, self.note = HeatMap(tab.viewer, height=170), Text(HINT)
         self.map.chosen.connect(lambda down, across: attempt(self, lambda: self._adopt_cell(down, across)))
         buttons = row(self.image_button, self.folder_button, self.adopt_button)
         self.lay_out(self.form, self.scales, buttons, self.map, self.note)
