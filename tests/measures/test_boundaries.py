@@ -7,7 +7,7 @@ from skimage.morphology import thin
 
 import segmatch_gui as sm
 from segmatch_gui.io import read_mat
-from segmatch_gui.measures import boundary_ceiling, boundary_scores
+from segmatch_gui.measures import boundary_ceiling, boundary_scores, region_scores, segmentation_errors
 from segmatch_gui.measures.matching import matched_pixels
 from segmatch_gui.measures.thinning import thin_boundaries
 
@@ -42,10 +42,24 @@ def test_boundaries_are_those_that_bsds_stores(data):
 def test_matching_is_one_to_one_and_as_large_as_possible(seed):
     rng = np.random.default_rng(seed)
     first, second = rng.random((2, 20, 25)) < rng.uniform(0.1, 0.3, (2, 1, 1))
-    reach = rng.uniform(0.5, 3.5)
+    reach = rng.uniform(0.5, 3.5) if seed % 4 else 16 - seed / 2
     matched = matched_pixels(first, second, reach)
     assert not (matched & ~first).any()
     assert matched.sum() == most_pairs(first, second, reach) == most_pairs(matched, second, reach)
+
+
+def test_a_chain_of_pairs_shifts_to_make_room_across_the_widest_reach():
+    first, second = np.zeros((2, 1, 400), bool)
+    first[0, 0:320:17], second[0, 16:336:17] = True, True  # all but one are nearer to the wrong partner
+    np.testing.assert_array_equal(matched_pixels(first, second, 16), first)
+
+
+@pytest.mark.parametrize("measure", [boundary_scores, region_scores, segmentation_errors])
+def test_progress_rises_to_one(measure):
+    shares = []
+    measure(stripes(100), [stripes(101), stripes(50, 200)], progress=shares.append)
+    assert len(shares) > 1 and shares[-1] == pytest.approx(1)
+    assert np.diff(shares).min() > -1e-9
 
 
 @pytest.mark.parametrize(

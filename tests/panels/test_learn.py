@@ -218,3 +218,12 @@ def test_leaving_a_lesson_pauses_it_and_keeps_its_state(user, tab, begin):
     user.click(tab.slides.next)
     assert tab.slides.lesson is lesson
     assert lesson.answer.step == merging.PIXELS - merging.COUNTS[lesson.position.value()] > 0
+
+
+def test_the_merging_lesson_can_be_cancelled_among_its_forced_merges():
+    def cancel(share):
+        if share > 0:
+            raise sm.Cancelled
+
+    with pytest.raises(sm.Cancelled):
+        merging.whole_run(cancel)
