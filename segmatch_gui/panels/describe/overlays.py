@@ -18,8 +18,8 @@ class Overlays:
 
     def __init__(self, tab: Tab) -> None:
         self._layers, self._tab = tab.viewer.layers, tab
-        self._drawn: dict[str, tuple[Layer, Layer]] = {}
-        """Each role's layer, and the image that it lies on."""
+        self._drawn: dict[str, tuple[Layer, Layer | None]] = {}
+        """Each role's layer, and the image that it lies on unless that has gone."""
         self._hidden: set[str] = set()
 
     def show(self, study: Study | None) -> None:
@@ -41,10 +41,18 @@ class Overlays:
             with selection_kept(self._tab.viewer):
                 self._layers.move(self._layers.index(marks), above)
 
+    def forget(self, gone: Layer) -> None:
+        """Let go of a layer that is being deleted, during which no other may be."""
+        self._drawn = {
+            role: (layer, None if image is gone else image)
+            for role, (layer, image) in self._drawn.items()
+            if layer is not gone
+        }
+
     def prune(self) -> None:
         """Remove the layers whose image has gone."""
         for role, (_, image) in list(self._drawn.items()):
-            if image not in self._layers:
+            if image is None:
                 self._remove(role)
 
     def _draw(self, role: str, pixels: Pixels, data: np.ndarray, kind: Kind, **options: Any) -> Layer:

@@ -135,6 +135,7 @@ class DescribeTab(Tab):
             self.refresh()
 
     def layer_removed(self, layer: Layer) -> None:
+        self._overlays.forget(layer)
         if self._point and self._point[0] is layer:
             self._point = None
         if self._searched and self._searched.pixels.layer is layer:
