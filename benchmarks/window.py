@@ -137,7 +137,16 @@ def time_image(bench: Bench, image: np.ndarray) -> None:
         merge.view.styles.setCurrentText(style)
         bench.wait()
         scrub = bench.until_drawn(lambda: merge.timeline.seek(next(steps)))
-        report(f"Scrubbing, {style.lower()}, {size}", scrub, bare, 2)
+        report(f"Scrubbing, {style.lower()}, {size}", scrub, bare, 3)
+    stall = bench.longest_stall(lambda: merge.timeline.seek(next(steps)), dock.is_idle)
+    report(f"Longest stall once the hand rests, {size}", stall, bare, 2)
+    camera = bench.viewer.scene.camera
+    camera.zoom = 4
+    bench.wait()
+    report(
+        f"Scrubbing at 4× zoom, {size}", bench.until_drawn(lambda: merge.timeline.seek(next(steps))), bare, 3
+    )
+    bench.viewer.reset_view()
 
     segment = dock.open_tab("Segment")
     segment.segment()

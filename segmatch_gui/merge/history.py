@@ -3,14 +3,18 @@
 import math
 import operator
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from ..common.forest import roots_after
 from ..measures.similarity import Similarity, similarity_score
 from .explanation import Explanation
-from .replay import ids_after, join_steps, merge_forest, ranks_of
+from .replay import Forest, climb, join_steps, ranks_of
+
+Box = tuple[int | slice, ...]
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class History:
     sizes: np.ndarray  # (merges, 2) int32: their sizes before the merge
     entropies: np.ndarray  # (merges, 2) float64: the labeling's and the joint entropy after it
     stages: tuple[Stage, ...]
+    forest: Forest = field(default_factory=Forest)
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -81,9 +86,17 @@ class History:
         """The labeling at a step, numbered 1, 2, ... A negative step counts from the end."""
         return ranks_of(self.ids_at(step).reshape(-1)).reshape(self.shape)
 
-    def ids_at(self, step: int) -> np.ndarray:
-        """The labeling at a step, by ids, which segments keep as they grow."""
-        ids = ids_after(self.pairs[: self._checked(step)], math.prod(self.shape))
+    def ids_at(self, step: int, box: Box = ()) -> np.ndarray:
+        """The labeling at a step, by ids, which segments keep as they grow.
+
+        With a `box` of slices or indices it is `ids_at(step)[box]`, at a cost that follows the box's size.
+        """
+        if box:
+            ids = np.array(self._starting_ids(box), np.int32, order="C")
+            climb(self._links(), ids.reshape(-1), self._checked(step))
+            return ids
+        kept, absorbed = self.pairs[: self._checked(step)].T
+        ids = roots_after(absorbed, kept, math.prod(self.shape) + 1)
         return ids[1:].reshape(self.shape) if self.initial is None else ids[self.initial]
 
     def stage_at(self, step: int) -> Stage:
@@ -120,9 +133,9 @@ class History:
 
     def joined_at(self, first: Sequence[int], second: Sequence[int]) -> int | None:
         """The first step at which two pixels share a segment, or None if they never do."""
-        ids = self.ids_at(0).reshape(-1)
-        ends = (ids[[flat_index(pixel, self.shape)]] for pixel in (first, second))
-        step = int(join_steps(*self._forest, *ends)[0])
+        ends = np.array([[flat_index(pixel, self.shape)] for pixel in (first, second)], np.int32)
+        ids = ends + 1 if self.initial is None else self.initial.flat[ends]
+        step = int(join_steps(self._links(), *ids)[0])
         return step if step <= len(self) else None
 
     def lifetimes(self) -> np.ndarray:
@@ -133,9 +146,9 @@ class History:
         ids, lifetimes = self.ids_at(0), np.zeros(self.shape, np.int32)
         for axis in range(len(self.shape)):
             lines, longest = np.moveaxis(ids, axis, 0), np.moveaxis(lifetimes, axis, 0)[:-1]
-            steps = join_steps(*self._forest, lines[:-1].ravel(), lines[1:].ravel())
+            steps = join_steps(self._links(), lines[:-1].ravel(), lines[1:].ravel())
             np.maximum(longest, steps.reshape(longest.shape), out=longest)
-        return lifetimes
+        return np.minimum(lifetimes, len(self) + 1, out=lifetimes)
 
     def parts(self, step: int) -> tuple[int, int]:
         """The steps that formed the kept and the absorbed side of a merge; 0 for a starting segment."""
@@ -153,9 +166,15 @@ class History:
             return math.prod(self.shape)
         return int(np.count_nonzero(self.initial.reshape(-1) == np.arange(1, self.initial.size + 1)))
 
-    @cached_property
-    def _forest(self) -> tuple[np.ndarray, np.ndarray]:
-        return merge_forest(self.pairs, math.prod(self.shape))
+    def _links(self) -> np.ndarray:
+        return self.forest.links(self.pairs, math.prod(self.shape))
+
+    def _starting_ids(self, box: Box) -> ArrayLike:
+        if self.initial is not None:
+            return self.initial[box]
+        places = enumerate(np.indices(self.shape, np.int32, sparse=True))
+        parts = (np.broadcast_to(p * math.prod(self.shape[a + 1 :]), self.shape)[box] for a, p in places)
+        return sum(parts, 1)
 
     def _after(self, step: int, stage: Stage) -> Similarity:
         return Similarity.from_entropies(stage.similarity.entropy_a, *self.entropies[step - 1])

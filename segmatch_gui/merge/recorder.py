@@ -11,6 +11,7 @@ from ..common.labels import check_same_shape, checked_labels
 from ..common.numbering import number_segments
 from ..measures.similarity import Similarity
 from .history import History, Stage
+from .replay import Forest
 
 
 class Recorder:
@@ -19,7 +20,7 @@ class Recorder:
     def __init__(self, shape: tuple[int, ...], init: ArrayLike | History | None) -> None:
         past = init if isinstance(init, History) else _unstarted(shape, init)
         check_same_shape(shape, past.shape, "The affinity and the starting labeling")
-        self.history = past
+        self.history = replace(past, forest=Forest())  # the past may have gone on in another way
         room = len(past) + past.segment_count() - 1
         self._pairs, self._sizes = _with_room(past.pairs, room), _with_room(past.sizes, room)
         self._entropies = _with_room(past.entropies, room)

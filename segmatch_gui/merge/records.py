@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from ..common.limits import check_pixel_count
 from .history import History, Stage
-from .replay import merge_forest
+from .replay import Forest
 
 
 def history_record(history: History) -> dict[str, Any]:
@@ -23,7 +23,7 @@ def history_from_record(record: dict[str, Any]) -> History:
     try:
         shape = TypeAdapter(tuple[int, ...]).validate_python(record["shape"])
         stages = TypeAdapter(tuple[Stage, ...]).validate_python(record["stages"])
-        history = History(**{**record, "shape": shape, "stages": stages})
+        history = History(**{**record, "shape": shape, "stages": stages}, forest=Forest())
         check_pixel_count(shape, "Its image")
         _check_arrays(history)
         _check_merges(history)
@@ -53,7 +53,7 @@ def _check_merges(history: History) -> None:
     for ids in (starting, pairs):
         if ids.size and not (1 <= ids.min() <= ids.max() <= pixels and (starting[ids - 1] == ids).all()):
             raise ValueError("it names a segment that does not exist.")
-    _, absorbed_at = merge_forest(pairs, pixels)
+    absorbed_at = Forest().links(pairs, pixels)[:, 1]
     steps = np.arange(1, len(pairs) + 1)
     if (absorbed_at[pairs[:, 1]] != steps).any() or (absorbed_at[pairs[:, 0]] <= steps).any():
         raise ValueError("it merges a segment that is already absorbed.")

@@ -1,18 +1,12 @@
-"""Kernels that read states and boundaries from a list of merges. Ids run from 1 to the pixel count."""
+"""Read states and boundaries from a list of merges. Ids run from 1 to the pixel count."""
+
+import threading
 
 import numpy as np
 
 from ..common.jit import kernel
 
-
-@kernel
-def ids_after(pairs: np.ndarray, pixels: int) -> np.ndarray:
-    """For each id, the id of the segment that holds it after these merges."""
-    ids = np.arange(pixels + 1, dtype=np.int32)
-    # Backwards, the kept side's final id is already known.
-    for i in range(len(pairs) - 1, -1, -1):
-        ids[pairs[i, 1]] = ids[pairs[i, 0]]
-    return ids
+NEVER = np.iinfo(np.int32).max
 
 
 @kernel
@@ -27,23 +21,66 @@ def ranks_of(ids: np.ndarray) -> np.ndarray:
     return ranks
 
 
-def merge_forest(pairs: np.ndarray, pixels: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each id, the id that absorbed it and the step at which it did; one past the end if none did."""
-    parents, steps = np.zeros(pixels + 1, np.int32), np.full(pixels + 1, len(pairs) + 1, np.int32)
-    parents[pairs[:, 1]] = pairs[:, 0]
-    steps[pairs[:, 1]] = np.arange(1, len(pairs) + 1)
-    return parents, steps
+class Forest:
+    """For each id, the id that absorbed it and the step at which it did, or 0 and NEVER.
+
+    It answers for a few pixels without replaying the run. The histories of a growing run share one, so
+    it may know of merges later than the ones asked for.
+    """
+
+    def __init__(self) -> None:
+        self._links, self._merges, self._lock = np.empty((0, 2), np.int32), 0, threading.Lock()
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Forest, ()  # a lock cannot be copied, and the links can be made again
+
+    def links(self, pairs: np.ndarray, pixels: int) -> np.ndarray:
+        """(pixels + 1, 2), complete for these merges."""
+        with self._lock:
+            if not len(self._links):
+                self._links = _unlinked(pixels)
+            _link(self._links, pairs, self._merges)
+            self._merges = max(self._merges, len(pairs))
+            return self._links
 
 
 @kernel
-def join_steps(parents: np.ndarray, steps: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+def _unlinked(pixels: int) -> np.ndarray:
+    links = np.zeros((pixels + 1, 2), np.int32)
+    links[:, 1] = NEVER
+    return links
+
+
+@kernel
+def _link(links: np.ndarray, pairs: np.ndarray, start: int) -> None:
+    for i in range(start, len(pairs)):
+        links[pairs[i, 1], 0], links[pairs[i, 1], 1] = pairs[i, 0], i + 1
+
+
+@kernel
+def climb(links: np.ndarray, ids: np.ndarray, step: int) -> None:
+    """Replace each id by that of the segment that holds it at a step."""
+    # All ids rise together, a level at a time, so that their waits for memory overlap.
+    rising, count = np.arange(len(ids), dtype=np.uint32), len(ids)
+    while count:
+        before, count = count, 0
+        for i in range(before):
+            place = rising[i]
+            own = np.uint32(ids[place])
+            is_absorbed = links[own, 1] <= step
+            ids[place] = own + is_absorbed * (links[own, 0] - own)
+            rising[np.uint32(count)] = place
+            count += is_absorbed
+
+
+@kernel
+def join_steps(links: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
     """The step at which each pair of ids comes together. The small side is absorbed, so paths are short."""
     joined = np.zeros(len(firsts), np.int32)
     for i in range(len(firsts)):
         early, late = firsts[i], seconds[i]
         while early != late and early:
-            if steps[late] < steps[early]:
+            if links[late, 1] < links[early, 1]:
                 early, late = late, early
-            joined[i] = steps[early]
-            early = parents[early]
+            early, joined[i] = links[early, 0], links[early, 1]
     return joined

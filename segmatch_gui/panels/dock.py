@@ -18,6 +18,7 @@ from .focus import tab_stops
 from .header import Header
 from .jobs import Jobs
 from .notifier import Notifier
+from .overlay import Overlay
 from .pixels import Pixels, Scope, pixels_of
 from .results import Results
 from .status import StatusLine
@@ -49,7 +50,7 @@ class Dock(QWidget):
 
     Attributes
     ----------
-    viewer, header, jobs, results, status
+    viewer, header, jobs, results, overlay, status
         The parts that tabs share.
     """
 
@@ -59,6 +60,7 @@ class Dock(QWidget):
         self.viewer = getattr(napari_viewer, "__wrapped__", napari_viewer)
         self.jobs = Jobs()
         self.results = Results(self.viewer)
+        self.overlay = Overlay(self.viewer, self.results, self.jobs)
         self.status = StatusLine(self.jobs)
         self.header = Header(self)
         self.pages = QTabWidget()
@@ -172,6 +174,7 @@ class Dock(QWidget):
         if isinstance(holder := self.parent(), QDockWidget):  # napari would let it shrink to a sliver
             holder.setMinimumWidth(self.sizeHint().width())
         self._notifier.watcher.start()
+        self.overlay.follow_camera()
         if self._wants_warming:
             self._wants_warming = False
             QTimer.singleShot(WARMING_DELAY_MS, self._warm_up)

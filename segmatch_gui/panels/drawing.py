@@ -1,4 +1,4 @@
-"""Pictures of a labeling: outlines, mean colours, and a palette in which neighbours differ. No Qt."""
+"""Pictures of a labeling: outlines, mean colours, and a palette in which neighbours differ."""
 
 from typing import Any
 
@@ -8,29 +8,42 @@ from skimage.draw import circle_perimeter
 
 from ..common.images import luma
 from ..common.jit import kernel
+from ..common.numbering import number_segments
+from .sight import LINE_SIDE
 
 YELLOW, NAVY, MAGENTA, CYAN = (255, 235, 25), (25, 25, 190), (255, 50, 190), (0, 230, 255)
 
 BRIGHT = 185  # the grey level above which yellow no longer stands out
-SCREEN_SIDE = 700  # a larger picture gets wider lines, or they would break up when it is seen whole
 
 PALETTE_SIZE = 4093  # a prime, so that no image width makes the ids of stacked pixels share an entry
 HUES = 18
 
 
-def outline(labels: np.ndarray, axes: tuple[int, ...] = (-2, -1)) -> np.ndarray:
-    """True where a pixel differs from the next one down or to the right, in the plane of `axes`.
+def outline(labels: np.ndarray, axes: tuple[int, ...] = (-2, -1), width: int | None = None) -> np.ndarray:
+    """True where a pixel differs from the one `width` down or to the right, in the plane of `axes`.
+
+    By default the lines are wide enough for the picture to be seen whole.
 
     >>> outline(np.array([[1, 1, 2], [1, 1, 2]])).astype(int)
     array([[0, 1, 0],
            [0, 1, 0]])
     """
     mask = np.zeros(labels.shape, bool)
-    reach = 1 + max(labels.shape[axis] for axis in axes) // SCREEN_SIDE
+    reach = width or 1 + max(labels.shape[axis] for axis in axes) // LINE_SIDE
     for axis in axes:
         lines = np.moveaxis(labels, axis, 0)
         np.moveaxis(mask, axis, 0)[:-reach] |= lines[:-reach] != lines[reach:]
     return mask
+
+
+def as_words(rgba: np.ndarray) -> np.ndarray:
+    """uint8 RGBA with each pixel as one number, which NumPy moves far faster."""
+    return rgba.view(np.uint32)[..., 0]
+
+
+def as_channels(words: np.ndarray) -> np.ndarray:
+    """The inverse of `as_words`."""
+    return words[..., None].view(np.uint8)
 
 
 def as_rgb(levels: np.ndarray) -> np.ndarray:
@@ -45,24 +58,37 @@ def lines_over(rgb: np.ndarray, mask: np.ndarray) -> np.ndarray:
     return _lines(rgb.reshape(-1, 3), mask.reshape(-1)).reshape(*mask.shape, 4)
 
 
-def mean_colours(labels: np.ndarray, rgb: np.ndarray, shaded: np.ndarray | None = None) -> np.ndarray:
-    """RGBA with each segment in its mean colour, darker where `shaded`. Labels run from 0 to their count."""
-    shaded = np.zeros(labels.shape, bool) if shaded is None else shaded
-    means = _mean_colours(labels.reshape(-1), rgb.reshape(-1, 3), shaded.reshape(-1), int(labels.max()) + 1)
-    return means.reshape(*labels.shape, 4)
+def mean_colours(labels: np.ndarray, rgb: np.ndarray) -> np.ndarray:
+    """RGBA with each segment in its mean colour."""
+    numbers, firsts = number_segments(np.ascontiguousarray(labels))
+    colours = _mean_colours(numbers.reshape(-1), rgb.reshape(-1, 3), len(firsts))
+    return as_channels(as_words(colours).take(numbers))
 
 
-def light_up(rgba: np.ndarray, sides: tuple[np.ndarray, np.ndarray], axes: tuple[int, ...]) -> None:
-    """Tint the two segments of a merge, and ring the second if it is too small to find."""
+def fills(labels: np.ndarray, hues: np.ndarray, opacity: float) -> np.ndarray:
+    """The colours that napari gives a Labels layer with this palette, `as_words`."""
+    return as_words(np.rint(255 * palette(hues) * [1, 1, 1, opacity]).astype(np.uint8)).take(
+        entries_of(labels)
+    )
+
+
+def shade(rgba: np.ndarray, mask: np.ndarray) -> None:
+    """Darken a picture on the mask, so that lines show on any colour."""
+    _shade(as_words(rgba).reshape(-1), mask.reshape(-1))
+
+
+def light_up(
+    rgba: np.ndarray, sides: tuple[np.ndarray, np.ndarray], axes: tuple[int, ...], place: list[int] | None
+) -> None:
+    """Tint the two segments of a merge. The second has a pixel at `place`, and is ringed if hard to find."""
     for side, colour in zip(sides, (CYAN, MAGENTA), strict=True):
         _tint(rgba.reshape(-1, 4), side.reshape(-1), colour, 0.45 if colour is CYAN else 0.8)
     shape = (rgba.shape[axes[0]], rgba.shape[axes[1]])
     radius = max(shape) // 35 + 3
-    if 0 < np.count_nonzero(sides[1]) < radius**2:
-        pixels = np.unravel_index(np.flatnonzero(sides[1]), sides[1].shape)
-        ring: list[Any] = [int(np.median(coordinates)) for coordinates in pixels]
-        row, column = (ring[axis] for axis in axes)
-        for extra in range(2 + max(shape) // SCREEN_SIDE):
+    if place is not None and np.count_nonzero(sides[1]) < radius**2:
+        ring: list[Any] = list(place)
+        row, column = (place[axis] for axis in axes)
+        for extra in range(2 + max(shape) // LINE_SIDE):
             ring[axes[0]], ring[axes[1]] = circle_perimeter(row, column, radius + extra, "andres", shape)
             rgba[tuple(ring)] = (*MAGENTA, 255)
 
@@ -84,19 +110,27 @@ def _lines(rgb: np.ndarray, mask: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _mean_colours(labels: np.ndarray, rgb: np.ndarray, shaded: np.ndarray, count: int) -> np.ndarray:
+def _mean_colours(numbers: np.ndarray, rgb: np.ndarray, count: int) -> np.ndarray:
     sums = np.zeros((count, 4), np.int64)
-    for pixel, label in enumerate(labels):
-        sums[label, 3] += 1
+    for pixel in range(len(numbers)):
+        number = np.uint32(numbers[pixel])
+        sums[number, 3] += 1
         for channel in range(3):
-            sums[label, channel] += rgb[pixel, channel]
-    rgba = np.empty((len(labels), 4), np.uint8)
-    for pixel, label in enumerate(labels):
-        share = (0.62 if shaded[pixel] else 1) / sums[label, 3]
+            sums[number, channel] += rgb[pixel, channel]
+    colours = np.full((count, 4), 255, np.uint8)
+    for segment in range(count):
         for channel in range(3):
-            rgba[pixel, channel] = sums[label, channel] * share + (12.5 if shaded[pixel] else 0.5)
-        rgba[pixel, 3] = 255
-    return rgba
+            colours[segment, channel] = sums[segment, channel] / sums[segment, 3] + 0.5
+    return colours
+
+
+@kernel
+def _shade(words: np.ndarray, mask: np.ndarray) -> None:
+    for pixel in range(len(mask)):
+        # Five eighths of each colour, and a little light for black, all at once.
+        word = words[pixel]
+        darker = ((word >> 1) & 0x7F7F7F) + ((word >> 3) & 0x1F1F1F) + 0xFF0D0D0D
+        words[pixel] = darker if mask[pixel] else word
 
 
 @kernel

@@ -30,26 +30,26 @@ def export_labels(tab: Tab, view: SegmentsView) -> None:
     """Export the labeling on screen, numbered from 1."""
     from ..common.numbering import relabel
 
-    if (drawing := view.drawing) is not None:
-        name = f"{drawing.picture.pixels.name} {view.role}.tif"
+    if (shown := view.shown) is not None:
+        name = f"{shown.picture.pixels.name} {view.role}.tif"
         export(
             tab,
             name,
             LABEL_FILTERS,
-            lambda path, _: io.write_labels(path, relabel(drawing.labels), overwrite=True),
+            lambda path, _: io.write_labels(path, relabel(shown.labeling.whole()), overwrite=True),
         )
 
 
 def export_picture(tab: Tab, view: SegmentsView) -> None:
     """Export the picture with its overlay. A small picture is magnified."""
-    if (drawing := view.drawing) is not None:
-        hues, plane = view.hues, drawing.picture.pixels.plane_at(tab.viewer.dims.point)
-        name = f"{drawing.picture.pixels.name} {view.role} picture.png"
+    if (shown := view.shown) is not None:
+        style, hues, plane = view.style, view.hues, shown.picture.pixels.plane_at(tab.viewer.dims.point)
+        name = f"{shown.picture.pixels.name} {view.role} picture.png"
         export(
             tab,
             name,
             "PNG (*.png)",
-            lambda path, _: io.write_image(path, drawing.flattened(hues)[plane], overwrite=True),
+            lambda path, _: io.write_image(path, shown.flattened(style, hues)[plane], overwrite=True),
         )
 
 

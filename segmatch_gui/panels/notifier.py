@@ -13,7 +13,6 @@ from qtpy.QtCore import QObject, QTimer
 from ..io import WORK_STATE_KEY
 from . import work
 from .picker import is_picture
-from .results import OVERLAY
 from .tab import Tab
 from .watcher import Watcher
 from .widgets import attempt
@@ -43,6 +42,7 @@ class Notifier(QObject):
         watcher.edited.connect(self._on_edited)
         watcher.redrawn.connect(self._on_redrawn)
         watcher.listed.connect(self._on_listed)
+        watcher.camera_moved.connect(dock.overlay.follow_camera)
         watcher.clicked.connect(self._on_clicked)
         watcher.hovered.connect(self._on_hovered)
         dock.destroyed.connect(watcher.stop)
@@ -83,8 +83,7 @@ class Notifier(QObject):
         self._showing, self._relisted = tab, True
         if tab is not None and not tab.shows_segments:
             self._dock.scoreboard.hide()
-            for overlay in self._dock.results.layers(OVERLAY):
-                overlay.visible = False
+            self._dock.overlay.hide()
 
     def _update(self, tab: Tab) -> None:
         dock = self._dock
@@ -107,10 +106,12 @@ class Notifier(QObject):
     def _restore_dropped_work(self) -> None:
         for layer in list(self._dock.viewer.layers):
             if WORK_STATE_KEY in layer.metadata:
+                self._turn_to(None)  # so that the saved tab is entered, even if it was in front
                 work.restore(self._dock, layer.metadata.pop(WORK_STATE_KEY))
 
     def _shut_down(self) -> None:
         self._dock.jobs.close()
+        self._dock.overlay.widen()
         self._edited.clear()
         if self._dock.parent() is None:
             self.watcher.stop()
@@ -122,6 +123,7 @@ class Notifier(QObject):
     def _on_removed(self, layer: Layer) -> None:
         dock = self._dock
         dock.jobs.cancel_where(lambda request: any(layer is used for used in request.layers))
+        dock.overlay.forget(layer)
         dock.results.forget(layer)
         dock.header.forget(layer)
         for tab in dock.built_tabs.values():

@@ -10,7 +10,7 @@ import numpy as np
 from .. import affinity as affinities
 from ..affinity.parameters import AffinityParameters
 from ..common.images import ValueRange, grey_levels
-from ..common.progress import Progress
+from ..common.progress import Progress, portion
 from .pixels import Pixels, check_aligned
 from .snippets import call, data_code
 
@@ -65,7 +65,7 @@ class Picture:
         from .drawing import as_rgb
 
         if self.pixels.is_labels:
-            return np.full((*self.pixels.shape, 3), 128, np.uint8)
+            return self.remember("rgb", None, lambda: np.full((*self.pixels.shape, 3), 128, np.uint8))
         if self.pixels.rgb and self.array().dtype == np.uint8 and self.value_range is None:
             return self.remember(
                 "rgb", None, lambda: np.require(self.array()[..., :3], requirements=["C", "W"])
@@ -107,6 +107,19 @@ class Picture:
         edges = self.edges.planes() if self.edges else None
         for plane in self.pixels.planes():
             yield replace(self, pixels=plane, edges=next(edges) if edges else None)
+
+    def label_slices(
+        self, segmenter: Callable[["Picture", Progress | None], np.ndarray], progress: Progress
+    ) -> np.ndarray:
+        """Segment each slice of a stack on its own. No two slices share a label."""
+        self.pixels.check_size()
+        labels, count = np.empty(self.pixels.shape, np.int32), 0
+        planes = np.moveaxis(labels, self.pixels.stack_axis, 0)
+        for index, plane in enumerate(self.planes()):
+            share = portion(progress, index / len(planes), (index + 1) / len(planes))
+            planes[index] = segmenter(plane, share) + count
+            count = int(planes[index].max())
+        return labels
 
     def _label_affinity(self, radius: float) -> "Affinity":
         return affinities.label_affinity(self.array(), radius, spacing=self.pixels.spacing)

@@ -15,11 +15,10 @@ from .pixels import Pixels
 
 Kind = Literal["image", "labels", "points", "shapes", "vectors"]
 
-OVERLAY = "overlay"
-"""The role of the picture of segments. Tabs share it, so that overlays never pile up."""
-
 MARK = "segmatch"
 """The key in a layer's metadata whose value is "result" or "decoration"."""
+
+_LARGE_BYTES = 2**23  # napari is handed such an image itself: nobody paints on it, and a copy would take long
 
 
 def is_decoration(layer: Layer) -> bool:
@@ -79,6 +78,7 @@ class Results(QObject):
         kind: Kind = "labels",
         *,
         decoration: bool = False,
+        spare: Any = None,
         **options: Any,
     ) -> Layer:
         """Put `data` in the layer "<source> <role>", which is made if need be.
@@ -91,12 +91,16 @@ class Results(QObject):
             It is kept, so do not change it afterwards.
         decoration
             Whether the layer only illustrates something. Layer pickers and Compare then pass it over.
+        spare
+            A copy of a large `data` for the layer to own, which saves making one on the main thread.
         **options
             Arguments of `viewer.add_<kind>`. They apply when the layer is made, so that the user's own
             choice of opacity or colour map stays; set what must change on the layer returned.
         """
         if source is not None:
             data = _laid_over(source, data, kind)
+        spare = data if kind == "image" and data.nbytes > _LARGE_BYTES else spare
+        spare = None if spare is None else spare.reshape(data.shape)
         key = role, source.layer if source else None
         slot = self._slots.get(key)
         if slot and _is_edited(slot) and not is_decoration(slot.layer):
@@ -107,11 +111,9 @@ class Results(QObject):
             options = {"name": f"{source.name} {role}" if source else role, **options}
             options |= source.placement() if source else {}
             options["metadata"] = {MARK: "decoration" if decoration else "result"}
-            layer = self.add(
-                Layer.create(data if _is_large_image(data, kind) else copy.deepcopy(data), options, kind)
-            )
+            layer = self.add(Layer.create(copy.deepcopy(data) if spare is None else spare, options, kind))
             self._slots[key] = _Slot(layer, kind, source.matrix() if source else None, data)
-        elif not _update(self._slots[key], source, data, options):
+        elif not _update(self._slots[key], source, data, spare, options):
             return self._slots[key].layer
         layer = self._slots[key].layer
         self.changed.emit(layer)
@@ -190,11 +192,6 @@ def _laid_over(source: Pixels, data: Any, kind: Kind) -> Any:
     return [source.embed(shape) for shape in data] if kind == "shapes" else source.embed(data)
 
 
-def _is_large_image(data: Any, kind: Kind) -> bool:
-    """Whether to hand napari the array itself: nobody paints on an image, and a copy would take long."""
-    return kind == "image" and data.nbytes > 2**23
-
-
 def _is_same(first: np.ndarray, second: np.ndarray) -> bool:
     """`array_equal`, with a glance at a few values first, which settles most cases."""
     glance = first.shape == second.shape and np.array_equal(first.flat[::4099], second.flat[::4099])
@@ -219,15 +216,15 @@ def _fits(slot: _Slot, source: Pixels | None, data: Any, kind: Kind) -> bool:
     return kind not in ("image", "labels") or data.ndim == slot.written.ndim
 
 
-def _update(slot: _Slot, source: Pixels | None, data: Any, options: dict[str, Any]) -> bool:
+def _update(slot: _Slot, source: Pixels | None, data: Any, spare: Any, options: dict[str, Any]) -> bool:
     """Write to a layer, and say whether that changed it."""
     layer, before, slot.written = slot.layer, slot.written, data
     moved = source is not None and not np.array_equal(slot.matrix, source.matrix())  # type: ignore[arg-type]
     if slot.kind in ("labels", "points") and not moved and _is_same(before, data):
         return False
     is_grid = slot.kind in ("image", "labels")
-    if _is_large_image(data, slot.kind):
-        layer.data = data
+    if spare is not None:
+        layer.data = spare
     elif is_grid and (layer.data.shape, layer.data.dtype) == (data.shape, data.dtype):
         # Writing in place spares napari from working out the extent of the scene again.
         layer.data[...] = data

@@ -19,9 +19,10 @@ def warm_up(progress: Progress) -> None:
     labels = history.labels
     mask = drawing.outline(labels)
     steps = [
-        lambda: drawing.light_up(drawing.mean_colours(labels, rgb, mask), (mask, mask), (0, 1)),
+        lambda: drawing.shade(drawing.mean_colours(labels, rgb), mask),
+        lambda: drawing.light_up(drawing.lines_over(rgb, mask), (mask, mask), (0, 1), None),
+        lambda: history.ids_at(1, (slice(None), slice(None))),
         lambda: affinity.disc((0, 0)),
-        lambda: drawing.lines_over(rgb, mask),
         history.lifetimes,
         lambda: sm.segment(rgb),
         lambda: sm.oversegment(rgb, n_segments=9),

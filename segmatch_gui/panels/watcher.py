@@ -37,6 +37,7 @@ class Watcher(QObject):
     redrawn = Signal(object)
     listed = Signal()
     viewed = Signal()
+    camera_moved = Signal()
     clicked = Signal(object)
     hovered = Signal(object)
 
@@ -73,6 +74,9 @@ class Watcher(QObject):
         yield layers.selection.events.changed, self._on_list
         yield dims.events.point, self._on_view
         yield dims.events.order, self._on_view
+        camera = self._viewer.scene.camera.events
+        for emitter in (camera.center, camera.zoom, self._viewer.canvas.events.size, dims.events.ndisplay):
+            yield emitter, self._on_camera
         for layer in layers:
             yield from self._layer_links(layer)
 
@@ -119,6 +123,9 @@ class Watcher(QObject):
 
     def _on_view(self) -> None:
         self.viewed.emit()
+
+    def _on_camera(self) -> None:
+        self.camera_moved.emit()
 
     def _on_move(self, _viewer: ViewerModel, event: Any) -> None:
         self.hovered.emit(tuple(event.position))

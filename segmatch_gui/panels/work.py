@@ -22,12 +22,13 @@ TAG = "segmatch type"
 
 def save(dock: "Dock", path: Path) -> None:
     """Write everything to `path`, in the background. A tab's state may hold layers, pixels and pictures."""
+    dock.overlay.widen()
     state = {
+        "tabs": {title: tab.saved_state() for title, tab in dock.built_tabs.items()},  # may write to layers
         "header": dock.header.saved_state(),
         "results": dock.results.saved_state(),
         "point": [float(coordinate) for coordinate in dock.viewer.dims.point],
         "tab": dock.pages.tabText(dock.pages.currentIndex()),
-        "tabs": {title: tab.saved_state() for title, tab in dock.built_tabs.items()},
     }
     ids, layers = {layer: uuid.uuid4().hex for layer in dock.viewer.layers}, []
     for layer in dock.viewer.layers:
@@ -35,6 +36,7 @@ def save(dock: "Dock", path: Path) -> None:
         attributes["metadata"] = {**layer.metadata, LAYER_ID: ids[layer]}
         changes_in_place = isinstance(layer, Labels) or dock.results.owns(layer)
         layers.append((data.copy() if changes_in_place and hasattr(data, "copy") else data, attributes, kind))
+    dock.overlay.follow_camera()
     work = io.Work(layers, _mapped(state, lambda value: _stored(value, ids)))
     request = Request(
         lambda progress: io.save_work(path, work, overwrite=True, progress=progress),

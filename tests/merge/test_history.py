@@ -1,3 +1,5 @@
+from copy import deepcopy
+
 import numpy as np
 import pytest
 from skimage.data import camera
@@ -50,6 +52,22 @@ def test_joined_at_is_the_first_step_together(history):
     for pixel in np.ndindex(IMAGE.shape):
         together = np.flatnonzero(states[:, 4, 4] == states[:, *pixel])
         assert history.joined_at((4, 4), pixel) == (together[0] if len(together) else None)
+
+
+@pytest.mark.parametrize("box", [np.s_[:, :], np.s_[1::3, 2:7:2], np.s_[2, 3], np.s_[-1, ::-1], np.s_[1:,]])
+def test_a_box_of_a_step_is_that_part_of_the_whole(history, box):
+    for step in range(0, len(history) + 1, 7):
+        np.testing.assert_array_equal(history.ids_at(step, box), history.ids_at(step)[box])
+
+
+def test_a_history_that_goes_on_another_way_shares_no_answers():
+    image, everything = camera()[::16, ::16], np.s_[:, :]
+    first = sm.greedy_merge(sm.image_affinity(image, 30))
+    start = first.truncated(300)
+    first.lifetimes()
+    for history in (start, *sm.merge.merge_rounds([sm.image_affinity(image.T, 5)], start), deepcopy(first)):
+        np.testing.assert_array_equal(history.ids_at(-1, everything), history.ids_at(-1))
+        assert history.lifetimes().max() == len(history) + 1
 
 
 def test_parts_lead_down_the_merge_tree(history):

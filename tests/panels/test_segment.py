@@ -123,7 +123,7 @@ def test_a_large_image_is_previewed_and_the_preview_cannot_be_kept(user, viewer,
         "segmatch_gui.panels.segment.tab._segmented", lambda *a: any(map(a[-1], iter(int, 1)))
     )
     user.click("Segment", wait=False)
-    user.wait(lambda: tab.view.drawing)
+    user.wait(lambda: tab.view.shown)
     assert tab.view.layer.data.shape == (300, 451)
     assert "preview" in tab.view.keep_button.toolTip() and not tab.view.keep_button.isEnabled()
 

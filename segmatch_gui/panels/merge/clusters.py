@@ -21,8 +21,9 @@ def show_clusters(results: Results, frame: Frame) -> Layer:
     layer = results.show(ROLE, None, cloud.points, "points", name=f"{cloud.layer.name} {ROLE}", size=size)
     colours = frame.point_colours()
     rings = colours.copy()
-    for side, colour in zip(frame.lit or (), ((1, 1, 1, 1), (1, 0.2, 0.75, 1)), strict=False):
-        rings[side] = colour
+    if frame.lit is not None:
+        ids = frame.lit.labeling.whole()
+        rings[ids == frame.lit.kept], rings[ids == frame.lit.absorbed] = (1, 1, 1, 1), (1, 0.2, 0.75, 1)
     layer.features = {"cluster": frame.run.history.labels_at(frame.step)}
     layer.border_width, layer.face_color, layer.border_color = 0.25, colours, rings
     return layer

@@ -60,7 +60,7 @@ class Editing:
 
     def update_controls(self) -> None:
         frame = self._tab.frame
-        can_paint = self.painted is not None or (frame is not None and frame.drawing is not None)
+        can_paint = self.painted is not None or (frame is not None and frame.depiction is not None)
         self.paint_button.setText("Paint" if self.painted is None else "Go on")
         self.paint_button.require("" if can_paint else "Merge an image first.")
         self.undo_button.require("" if self.earlier else "There is no edit to undo.")

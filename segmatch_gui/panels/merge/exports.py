@@ -8,8 +8,8 @@ import numpy as np
 
 from ... import io
 from ...common.progress import Progress
+from ..depiction import Style
 from ..export import CSV_FILTER, export, export_labels
-from ..segments import Style
 from ..widgets import MenuButton
 from .frames import Frame
 from .run import Run
@@ -33,10 +33,9 @@ def movie_frames(
     for place in places:
         progress(place)
         step = min(run.curve.scale.pace.step(place), len(run.history))
-        picture = Frame.of(run, step, style).flattened(hues, plane)
-        stride = -(-max(picture.shape) // MOVIE_SIDE)
-        yield picture[::stride, ::stride]
-    yield from [picture[::stride, ::stride]] * HELD_FRAMES
+        picture = Frame.of(run, step).flattened(style, hues, plane, MOVIE_SIDE)
+        yield picture
+    yield from [picture] * HELD_FRAMES
 
 
 def curve_rows(run: Run, progress: Progress) -> Iterator[tuple[Any, ...]]:
@@ -85,10 +84,11 @@ class Exports(MenuButton):
         export(self._tab, name, CSV_FILTER, lambda path, _: io.write_csv(path, header, rows, overwrite=True))
 
     def _picture(self) -> None:
-        (frame, name, plane), hues = self._frame(), self._tab.view.hues
+        (frame, name, plane), view = self._frame(), self._tab.view
+        style, hues = view.style, view.hues
 
         def write(path: Path, _: Progress) -> None:
-            io.write_image(path, frame.flattened(hues, plane), overwrite=True)
+            io.write_image(path, frame.flattened(style, hues, plane), overwrite=True)
 
         export(self._tab, f"{name} step {frame.step}.png", "PNG (*.png)", write)
 

@@ -1,12 +1,14 @@
-"""One step of a run, made ready to be shown or written. No Qt."""
+"""One step of a run, made ready to be shown or written."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from ...common.progress import Progress
+from ..depiction import Depiction, Drawing, Labeling, Lit, Look, Style
 from ..picture import Picture
-from ..segments import Drawing, Style, draw, draw_preview, label_slices, wants_preview
+from ..previews import preview, wants_preview
 from .run import Recipe, Run
 from .subjects import Cloud, OneImage
 
@@ -15,30 +17,33 @@ RASTER_SIDE = 480
 
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """Making one costs nothing; its ids are worked out where they are read."""
+
     run: Run
     step: int
-    ids: np.ndarray
-    lit: tuple[np.ndarray, np.ndarray] | None
-    """The masks of the kept and the absorbed side of the merge that led here."""
-    drawing: Drawing | None
-    """None for points."""
+    ids: Labeling
+    lit: Lit | None
+    """The kept and the absorbed side of the merge that led here."""
 
     @classmethod
-    def of(cls, run: Run, step: int, style: Style, lit: bool = False) -> "Frame":
-        sides = None
-        if lit and step > 0:
-            ids, (kept, absorbed) = run.history.ids_at(step - 1), run.history.pairs[step - 1]
-            sides = ids == kept, ids == absorbed
-            np.putmask(ids, sides[1], kept)
-        else:
-            ids = run.history.ids_at(step)
-        picture = run.recipe.subject.picture
-        return cls(run, step, ids, sides, draw(picture, ids, style, sides) if picture else None)
+    def of(cls, run: Run, step: int, lit: bool = False) -> "Frame":
+        before, after = (Labeling(partial(run.history.ids_at, each)) for each in (step - 1, step))
+        return cls(run, step, after, Lit(before, *run.history.pairs[step - 1]) if lit and step > 0 else None)
 
-    def lighting(self, first: int, second: int, style: Style) -> "Frame":
+    @property
+    def depiction(self) -> Depiction | None:
+        """None for points."""
+        picture = self.run.recipe.subject.picture
+        return Depiction(picture, self.ids, self.lit) if picture else None
+
+    def lighting(self, first: int, second: int) -> "Frame":
         """The same step with the segments of these ids lit."""
-        sides, picture = (self.ids == first, self.ids == second), self.run.recipe.subject.picture
-        return replace(self, lit=sides, drawing=draw(picture, self.ids, style, sides) if picture else None)
+        return replace(self, lit=Lit(self.ids, first, second))
+
+    def drawn(self, look: Look) -> tuple["Frame", Drawing | None]:
+        """Itself, and its drawing unless it is of points."""
+        depiction = self.depiction
+        return self, depiction.draw(look) if depiction else None
 
     def point_colours(self) -> np.ndarray:
         """RGBA for each point. The clusters that last longest get hues that are far apart."""
@@ -48,12 +53,14 @@ class Frame:
         final, sizes = np.unique(history.ids_at(len(history)), return_counts=True)
         lasting = np.concatenate([final[np.argsort(-sizes, kind="stable")], history.pairs[::-1, 1]])[:HUES]
         hues[entries_of(lasting)] = 7 * np.arange(len(lasting)) % HUES
-        return palette(hues)[entries_of(self.ids)]
+        return palette(hues)[entries_of(self.ids.whole())]
 
-    def flattened(self, hues: np.ndarray, plane: tuple[int | slice, ...] = ()) -> np.ndarray:
-        """The step as a uint8 RGB picture."""
-        if self.drawing is not None:
-            return self.drawing.flattened(hues)[plane]
+    def flattened(
+        self, style: Style, hues: np.ndarray, plane: tuple[int | slice, ...] = (), longest: int | None = None
+    ) -> np.ndarray:
+        """The step as a uint8 RGB picture, with no side over `longest`."""
+        if (depiction := self.depiction) is not None:
+            return depiction.flattened(style, hues, longest)[plane]
         subject = self.run.recipe.subject
         assert isinstance(subject, Cloud)
         return _raster(subject.points[:, -2:], self.point_colours())
@@ -64,15 +71,15 @@ def has_preview(recipe: Recipe) -> bool:
     return isinstance(recipe.subject, OneImage) and wants_preview(recipe.subject.picture)
 
 
-def preview_of(recipe: Recipe, style: Style, progress: Progress) -> Drawing:
+def preview_of(recipe: Recipe, look: Look, progress: Progress) -> Drawing:
     """A quick likeness of the end of a run."""
     assert recipe.subject.picture is not None
-    return draw_preview(
-        recipe.subject.picture, style, lambda step: recipe.thinned(step).history(progress).labels
+    return preview(recipe.subject.picture, lambda step: recipe.thinned(step).history(progress).labels).draw(
+        look
     )
 
 
-def slices_of(recipe: Recipe, style: Style, progress: Progress) -> Drawing:
+def slices_of(recipe: Recipe, look: Look, progress: Progress) -> Drawing:
     """The end of a run on each slice of a stack."""
     stack, starts = recipe.subject.picture, recipe.start.planes() if recipe.start else None
     assert stack is not None
@@ -84,7 +91,7 @@ def slices_of(recipe: Recipe, style: Style, progress: Progress) -> Drawing:
             .labels
         )
 
-    return draw(stack, label_slices(stack, merged, progress), style)
+    return Depiction(stack, Labeling(stack.label_slices(merged, progress))).draw(look)
 
 
 def _raster(points: np.ndarray, colours: np.ndarray) -> np.ndarray:

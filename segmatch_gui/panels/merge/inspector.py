@@ -9,6 +9,7 @@ from qtpy.QtWidgets import QVBoxLayout, QWidget
 
 from ... import merge
 from ...common.progress import Progress
+from ..depiction import Labeling
 from ..widgets import Button, Text
 from .frames import Frame
 from .run import Index, Pair, Run
@@ -24,18 +25,18 @@ HINT = "Drag along the plot to see each merge. Click a boundary or a segment in 
 NO_PAIR = "Click a boundary, or step to a merge."
 
 
-def nearest_boundary(ids: np.ndarray, point: np.ndarray, reach: float, axes: Sequence[int]) -> Pair | None:
+def nearest_boundary(ids: Labeling, point: np.ndarray, reach: float, axes: Sequence[int]) -> Pair | None:
     """The two pixels on either side of the boundary nearest to `point`, if one is within `reach`.
 
-    >>> nearest_boundary(np.array([[1, 1, 2]]), np.array([0, 1.4]), 0.2, (0, 1))
+    >>> nearest_boundary(Labeling(np.array([[1, 1, 2]])), np.array([0, 1.4]), 0.2, (0, 1))
     ((0, 1), (0, 2))
     """
-    spans = np.array([int(reach) + 1 if axis in axes else 0 for axis in range(ids.ndim)])
+    spans = np.array([int(reach) + 1 if axis in axes else 0 for axis in range(len(point))])
     starts = np.maximum(np.rint(point).astype(int) - spans, 0)
     window = ids[tuple(map(slice, starts, np.rint(point).astype(int) + spans + 1))]
     found: list[tuple[float, Pair]] = []
     for axis in axes:
-        step = np.eye(ids.ndim, dtype=int)[axis]
+        step = np.eye(len(point), dtype=int)[axis]
         for first in np.argwhere(np.diff(window, axis=axis)) + starts:
             gaps = np.maximum(np.abs(point - first - step / 2) - (1 - step) / 2, 0)
             found.append(
@@ -141,7 +142,7 @@ class Inspector(QWidget):
             self._speak("Each line is a part of this segment, and ends where it was absorbed.", None)
 
         self._tab.light(frame, segment, 0)
-        self._tab.run("question", lambda _: Tree.of(frame.run, frame.ids, frame.step, segment), show)
+        self._tab.run("question", lambda _: Tree.of(frame.run, frame.ids.whole(), frame.step, segment), show)
 
     def _ask_boundary(self, frame: Frame, pair: Pair) -> None:
         run = frame.run

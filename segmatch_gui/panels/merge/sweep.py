@@ -10,8 +10,8 @@ from qtpy.QtGui import QIcon
 from qtpy.QtWidgets import QGridLayout, QLabel, QToolButton, QWidget
 
 from ...common.progress import Progress, portion
+from ..depiction import Style
 from ..plots import pixmap
-from ..segments import Style
 from ..widgets import Button, Text, row, scroll_to, set_tip
 from .frames import Frame
 from .plot import short
@@ -45,7 +45,7 @@ def sweep(recipe: Recipe, style: Style, hues: np.ndarray, progress: Progress) ->
         varied = replace(recipe, settings=settings).thinned(step)
         history = varied.history(portion(progress, index / places, (index + 1) / places))
         plane = picture.pixels.plane_at([0, 0]) if picture else ()
-        rgb = Frame.of(Run.of(varied, history, (), True), len(history), style).flattened(hues, plane)
+        rgb = Frame.of(Run.of(varied, history, (), True), len(history)).flattened(style, hues, plane)
         yield Cell((down, across), settings, history.score, history.segment_count(), rgb)
 
 

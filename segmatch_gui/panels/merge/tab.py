@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 from napari.layers import Layer
 
 from ...common.progress import Progress
+from ..depiction import Drawing
 from ..jobs import Work
-from ..segments import Drawing, SegmentsView, wait_for_rest
+from ..previews import wait_for_rest
+from ..segments import SegmentsView
 from ..tab import Tab
 from ..widgets import Button, CopyButton, Fold, attempt, row
 from .clusters import show_clusters
@@ -79,7 +81,7 @@ class MergeTab(Tab):
         """Show the end of the run that the controls describe, coarsely at first."""
         recipe = self.options.recipe()
         if has_preview(recipe) and not self.options.is_slice_by_slice:
-            work = partial(preview_of, recipe, self.view.style)
+            work = partial(preview_of, recipe, self.view.look)
             self.run(
                 "preview", work, self._show_preview, layers=recipe.layers, follow=True, failed=lambda _: None
             )
@@ -103,7 +105,7 @@ class MergeTab(Tab):
             return compute(recipe, edits, progress)
 
         if self.options.is_slice_by_slice:
-            self._submit(partial(slices_of, recipe, self.view.style), self._show_slices, recipe)
+            self._submit(partial(slices_of, recipe, self.view.look), self._show_slices, recipe)
         else:
             self._submit(work, self._grow, recipe)
             self.timeline.play(int(goal is None))
@@ -127,8 +129,8 @@ class MergeTab(Tab):
     def light(self, frame: Frame, first: int, second: int) -> None:
         """Light up the segments with these ids in the frame on screen."""
         self.timeline.play(0)
-        style, layers = self.view.style, frame.run.recipe.layers
-        self.run("frame", lambda _: frame.lighting(first, second, style), self._paint_frame, layers=layers)
+        lit, look = frame.lighting(first, second), self.view.look
+        self.run("frame", lambda _: lit.drawn(look), self._paint_frame, layers=frame.run.recipe.layers)
 
     def update_controls(self) -> None:
         missing = ""
@@ -185,6 +187,7 @@ class MergeTab(Tab):
             self._reach_goal()
 
     def saved_state(self) -> dict[str, Any]:
+        self.view.catch_up()
         current = [(self.current, self.timeline.step)] if self.current else []
         return {
             "earlier": records_of(self.editing.earlier),
@@ -240,22 +243,25 @@ class MergeTab(Tab):
         self._goal = None
         if (run := self.current) is not None:
             self.cancel("preview")
-            frame = partial(Frame.of, run, self.timeline.step, self.view.style, lit)
-            self.run("frame", lambda _: frame(), self._show_frame, layers=run.recipe.layers, follow=True)
+            frame, look = Frame.of(run, self.timeline.step, lit), self.view.look
+            self.run(
+                "frame", lambda _: frame.drawn(look), self._show_frame, layers=run.recipe.layers, follow=True
+            )
 
-    def _show_frame(self, frame: Frame) -> None:
-        was_empty, self.frame = self.frame is None, frame
-        self._paint_frame(frame)
+    def _show_frame(self, drawn: tuple[Frame, Drawing | None]) -> None:
+        was_empty, self.frame = self.frame is None, drawn[0]
+        self._paint_frame(drawn)
         self.timeline.show_step()
-        self.inspector.show_frame(frame)
+        self.inspector.show_frame(self.frame)
         if was_empty:
             self.update_controls()
 
-    def _paint_frame(self, frame: Frame) -> None:
-        if frame.drawing is None:
+    def _paint_frame(self, drawn: tuple[Frame, Drawing | None]) -> None:
+        frame, drawing = drawn
+        if drawing is None:
             show_clusters(self.results, frame)
         else:
-            self.view.show(frame.drawing)
+            self.view.show(drawing)
 
     def _show_preview(self, drawing: Drawing) -> None:
         if self.frame is None:
@@ -290,7 +296,7 @@ class MergeTab(Tab):
         self.view.forget()
 
     def _keep(self) -> None:
-        if self.frame is not None and self.frame.drawing is None:
+        if self.frame is not None and self.frame.depiction is None:
             self.results.keep(show_clusters(self.results, self.frame))
         else:
             self.view.keep()

@@ -10,9 +10,12 @@ from ...common.progress import Progress
 from ...merge.pipeline.parameters import SegmentParameters
 from ...oversegment.parameters import METHODS, OversegmentParameters
 from ..controls import Form
+from ..depiction import Depiction, Drawing, Labeling, Look
 from ..export import export_button
 from ..picture import Picture
-from ..segments import Drawing, SegmentsView, Style, draw, draw_preview, label_slices, wants_preview, zoom_of
+from ..previews import preview, wants_preview
+from ..segments import SegmentsView
+from ..sight import Sight
 from ..tab import NO_IMAGE, Tab
 from ..widgets import Button, Check, Choice, CopyButton, Text, attempt, row
 from .segmenter import Segmenter
@@ -94,14 +97,14 @@ class SegmentTab(Tab):
     def segment(self, then_merge: bool = False) -> None:
         """Start a quick preview if the result will take a while, and the result itself."""
         self.cancel("redraw")
-        header, style = self.dock.header, self.view.style
+        header, look = self.dock.header, self.view.look
         picture, segmenter = self._asked = header.picture(), self.segmenter
         plane = picture if picture.pixels.across is None else header.picture(scope="This slice")
         layers = [picture.pixels.layer]
         is_slow = not segmenter.is_instant(picture)
 
-        def preview(progress: Progress) -> Drawing:
-            return draw_preview(plane, style, lambda step: segmenter.labels(plane.thinned(step), progress))
+        def draw_preview(progress: Progress) -> Drawing:
+            return preview(plane, lambda step: segmenter.labels(plane.thinned(step), progress)).draw(look)
 
         def show_preview(drawing: Drawing) -> None:
             if self.busy("segment") and not self._is_complete:
@@ -109,10 +112,10 @@ class SegmentTab(Tab):
 
         self._is_complete = False
         if is_slow and wants_preview(plane):
-            self.run("preview", preview, show_preview, layers=layers, follow=True, failed=lambda _: None)
+            self.run("preview", draw_preview, show_preview, layers=layers, follow=True, failed=lambda _: None)
         self.run(
             "segment",
-            lambda progress: _segmented(picture, segmenter, style, progress),
+            lambda progress: _segmented(picture, segmenter, look, progress),
             self._show,
             title="Segmenting",
             layers=layers,
@@ -140,13 +143,24 @@ class SegmentTab(Tab):
         self.four_scales.setChecked(False)
 
     def saved_state(self) -> dict[str, Any]:
-        return {"settings": self.segmenter.settings.model_dump(), "style": self.view.style}
+        self.view.catch_up()
+        result = [(self._asked[0], self.view.layer)] if self._asked and self._is_complete else []
+        return {"settings": self.segmenter.settings.model_dump(), "style": self.view.style, "result": result}
 
     def restore(self, state: dict[str, Any]) -> None:
         self._forget()
         model = SegmentParameters if "detail" in state["settings"] else OversegmentParameters
         self.adopt(model(**state["settings"]))
         self.view.styles.setCurrentText(state["style"])
+        for picture, layer in state.get("result", ()):
+            if picture is not None and self.results.owns(layer):
+                self._take_up(picture, layer.data.reshape(picture.pixels.shape).copy())
+
+    def _take_up(self, picture: Picture, labels: np.ndarray) -> None:
+        """Go on from a saved result, without segmenting again."""
+        self._asked = picture, self.segmenter
+        self.view.shown = Depiction(picture, Labeling(labels))
+        self._sum_up(self.view.shown, int(labels.max()))
 
     def _on_control(self) -> None:
         self._update_controls()
@@ -155,10 +169,13 @@ class SegmentTab(Tab):
 
     def _show(self, answer: tuple[Drawing, int]) -> None:
         drawing, count = answer
-        self._is_complete = not drawing.is_preview
         self.view.show(drawing)
-        where = " in all, each slice on its own" if drawing.picture.pixels.across is not None else ""
-        self.summary.setText("A coarse preview." if drawing.is_preview else f"{count:,} segments{where}.")
+        self._sum_up(drawing.of, count)
+
+    def _sum_up(self, shown: Depiction, count: int) -> None:
+        self._is_complete = not shown.is_preview
+        where = " in all, each slice on its own" if shown.picture.pixels.across is not None else ""
+        self.summary.setText(f"{count:,} segments{where}." if self._is_complete else "A coarse preview.")
         self._update_controls()
 
     def _redraw(self) -> None:
@@ -186,7 +203,7 @@ class SegmentTab(Tab):
             is_new = not self.results.layers(SCALES)
             self.results.show(
                 SCALES,
-                shown.pixels.magnified(zoom_of(shown.pixels)),
+                Sight.whole(shown.pixels).grid(shown.pixels),
                 answer[0],
                 "image",
                 decoration=True,
@@ -199,17 +216,16 @@ class SegmentTab(Tab):
 
         def work(progress: Progress) -> tuple[np.ndarray, list[int]]:
             scales, step = segmenter.four_scales(picture, progress), picture.step_for(SCALE_PIXELS)
-            tiles = [draw(shown, labels[::step, ::step].copy(), style).flattened(hues) for labels in scales]
+            tiles = [
+                Depiction(shown, Labeling(each[::step, ::step])).flattened(style, hues) for each in scales
+            ]
             return _grid(tiles), [int(labels.max()) for labels in scales]
 
         self.run(SCALES, work, show, title="Drawing four scales", layers=[picture.pixels.layer], follow=True)
 
     def _merge_on(self) -> None:
-        if self.view.missing or not self._is_complete:
-            return
-        if self.view.layer is None and self.view.drawing is not None:
-            self.view.show(self.view.drawing)
-        self._merge_from(self.view.layer)
+        if self._is_complete and not self.view.missing:
+            self._merge_from(self.view.settled_layer())
 
     def _merge_from(self, start: Layer | None) -> None:
         cast("MergeTab", self.dock.open_tab("Merge")).merge_image(start)
@@ -236,14 +252,12 @@ class SegmentTab(Tab):
             button.require(self.view.missing)
 
 
-def _segmented(
-    picture: Picture, segmenter: Segmenter, style: Style, progress: Progress
-) -> tuple[Drawing, int]:
+def _segmented(picture: Picture, segmenter: Segmenter, look: Look, progress: Progress) -> tuple[Drawing, int]:
     if picture.pixels.across is None:
         labels = segmenter.labels(picture, progress)
     else:
-        labels = label_slices(picture, segmenter.labels, progress)
-    return draw(picture, labels, style), int(labels.max())
+        labels = picture.label_slices(segmenter.labels, progress)
+    return Depiction(picture, Labeling(labels)).draw(look), int(labels.max())
 
 
 def _grid(tiles: list[np.ndarray]) -> np.ndarray:

@@ -20,9 +20,14 @@ def changes_between(before, after):
     return [getattr(after, name) - getattr(before, name) for name in ("entropy_b", "joint_entropy", "score")]
 
 
+def lit_sides(tab):
+    ids, kept, absorbed = tab.frame.lit
+    return ids.whole() == kept, ids.whole() == absorbed
+
+
 def click_boundary(user, tab, survives):
     """Click a boundary between two sizeable segments, and give the pixels on its left and right."""
-    ids, final = tab.frame.ids, tab.current.history.labels
+    ids, final = tab.frame.ids.whole(), tab.current.history.labels
     is_large = np.bincount(ids.ravel())[ids] > 30
     wanted = (np.diff(ids) != 0) & ((np.diff(final) != 0) == survives) & is_large[:, 1:] & is_large[:, :-1]
     row, column = np.argwhere(wanted[10:])[0] + (10, 0)
@@ -36,7 +41,7 @@ def test_a_step_lights_its_two_segments_and_its_numbers_are_true(user, merged, v
     merged.timeline.steps.setValue(step)
     user.wait()
     before, after = history.labels_at(step - 1), history.labels_at(step)
-    kept, absorbed = merged.frame.lit
+    kept, absorbed = lit_sides(merged)
     assert len(np.unique(after[kept | absorbed])) == 1 and len(np.unique(before[kept | absorbed])) == 2
     assert f"{kept.sum():,} and {absorbed.sum():,} pixels" in merged.inspector.sentence.text()
     assert (
@@ -84,7 +89,7 @@ def test_a_vanishing_boundary_tells_when_and_can_be_forbidden(user, merged, play
 
 
 def test_a_segment_shows_its_tree_and_any_step_can_be_reached(user, merged, qtbot):
-    ids = merged.frame.ids
+    ids = merged.frame.ids.whole()
     inside = ids == np.bincount(ids.ravel()).argmax()
     user.click_canvas(
         *np.unravel_index(ndimage.distance_transform_edt(np.pad(inside, 1))[1:-1, 1:-1].argmax(), ids.shape)
@@ -98,7 +103,7 @@ def test_a_segment_shows_its_tree_and_any_step_can_be_reached(user, merged, qtbo
     assert merged.frame.step == node.data()
     user.click("Earlier")
     assert merged.frame.step == view.tree.steps[view.tree.steps < node.data()].max()
-    assert inside[merged.frame.lit[0] | merged.frame.lit[1]].all()
+    assert inside[np.logical_or(*lit_sides(merged))].all()
 
 
 @pytest.mark.parametrize("by_button", [True, False])

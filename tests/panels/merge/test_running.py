@@ -32,7 +32,7 @@ def test_sliders_preview_coarsely_and_the_newest_wins(user, merge, played, dock,
     user.wait()
     for position in (60, 90, 120):
         dock.header.form.sliders["sigma"].setValue(position)
-        user.wait(lambda: merge.view.drawing)
+        user.wait(lambda: merge.view.shown)
     played()
     assert same_segments(merge.view.layer.data, sm.greedy_merge(sm.image_affinity(image, 15.8)).labels)
     assert len(viewer.layers) == 3

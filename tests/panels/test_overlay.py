@@ -1,0 +1,120 @@
+"""The overlay follows the camera, and on a large picture the Labels layer follows the hand."""
+
+import numpy as np
+import pytest
+from scipy import ndimage
+from skimage import data as samples
+
+from segmatch_gui import io
+from segmatch_gui.panels import depiction, work
+from segmatch_gui.panels.launch import open_files
+
+
+@pytest.fixture
+def image(viewer, monkeypatch):
+    """It counts as large, and lies askew of the world's pixels."""
+    monkeypatch.setattr(depiction, "LARGE_PIXELS", 50_000)
+    layer = viewer.add_image(samples.chelsea(), name="cat", scale=(2, 2), translate=(30, -70))
+    viewer.reset_view()
+    return layer
+
+
+@pytest.fixture
+def segment(user, image):
+    tab = user.open("Segment")
+    user.click("Segment")
+    return tab
+
+
+def look_at(user, image, pixel, zoom):
+    camera = user.viewer.scene.camera
+    camera.center, camera.zoom = image.data_to_world(pixel), zoom
+    user.wait()
+
+
+def pixels_under(overlay, image):
+    """For each drawn pixel, the index of the image's pixel that it lies on."""
+    first, last = (image.world_to_data(overlay.data_to_world(p)) for p in ((0, 0), overlay.data.shape[:2]))
+    sides = zip(first, last, overlay.data.shape, strict=False)
+    return np.ix_(*(np.rint(np.linspace(a, b, n, endpoint=False)).astype(int) for a, b, n in sides))
+
+
+@pytest.mark.parametrize(
+    ("pixel", "zoom"), [((150, 225), 0.1), ((150, 225), 0.7), ((40, 400), 3), ((299, 0), 11)]
+)
+def test_mean_colours_are_right_wherever_the_camera_is(user, segment, image, viewer, pixel, zoom):
+    segment.view.styles.setCurrentText("Mean colours")
+    look_at(user, image, pixel, zoom)
+    labels, overlay = segment.view.layer.data, viewer.layers["cat overlay"]
+    means = np.stack([ndimage.mean(image.data[..., c], labels, labels) for c in range(3)], axis=-1)
+    rows, columns = pixels_under(overlay, image)
+    assert np.abs(overlay.data[..., :3] - means[rows, columns]).max() <= 0.5 + 1e-9
+    assert 0.6 < overlay.scale[0] * zoom < 2, "a drawn pixel is about one of the screen's"
+    reach = np.divide(viewer.canvas.size, 2 * zoom * image.scale)
+    for drawn, middle, half, side in zip((rows, columns), pixel, reach, labels.shape, strict=True):
+        assert drawn.min() <= max(middle - half, 0) and drawn.max() >= min(
+            middle + half, side - 1 - 0.5 / zoom
+        )
+        assert drawn.size < 2.5 * max(viewer.canvas.size)
+
+
+def test_scrubbing_a_large_picture_ends_on_the_exact_labels(user, image, viewer, same_segments):
+    merge = user.open("Merge")
+    merge.preview()
+    user.wait()
+    history = merge.current.history
+    look_at(user, image, (100, 100), 2)
+    merge.view.styles.setCurrentText("Filled")
+    merge.timeline.seek(len(history) - 900, lit=False)
+    user.wait()
+    layer, overlay = merge.view.layer, viewer.layers["cat overlay"]
+    assert same_segments(layer.data, history.labels_at(len(history) - 900))
+    expected = 255 * layer.colormap.map(layer.data)[pixels_under(overlay, image)]
+    assert overlay.visible and np.abs(overlay.data - expected)[..., :3].max() <= 0.501
+
+
+def test_keeping_does_not_wait_for_the_lagging_layer(user, image, viewer, same_segments):
+    merge = user.open("Merge")
+    merge.preview()
+    user.wait()
+    merge.timeline.seek(5000)
+    user.wait(lambda: merge.frame.step == 5000)
+    merge.keep_button.click()
+    assert same_segments(viewer.layers["cat merged (kept)"].data, merge.current.history.labels_at(5000))
+
+
+def test_a_closed_dock_leaves_the_whole_overlay(user, segment, image, viewer):
+    look_at(user, image, (40, 400), 8)
+    overlay = viewer.layers["cat overlay"]
+    assert pixels_under(overlay, image)[1].min() > 0
+    viewer.window.remove_dock_widget(user.dock)
+    user.wait()
+    assert [(index.min(), index.max()) for index in pixels_under(overlay, image)] == [(0, 299), (0, 450)]
+
+
+def test_reopened_segments_follow_the_camera_again(user, segment, image, viewer, tmp_path):
+    look_at(user, image, (40, 400), 8)
+    user.answer(tmp_path / "cat.segmatch")
+    user.dock.save_work()
+    user.wait()
+    saved = {state["name"]: data for data, state, _ in io.load_work(tmp_path / "cat.segmatch").layers}
+    assert saved["cat overlay"].shape[:2] == (300, 451)
+    viewer.layers.clear()
+    open_files(user.dock, [tmp_path / "cat.segmatch"])
+    user.wait()
+    look_at(user, viewer.layers["cat"], (200, 100), 8)
+    assert viewer.layers["cat overlay"].scale[0] * 8 < 2
+    assert segment.summary.text() == f"{saved['cat segments'].max()} segments."
+    assert len(viewer.layers) == 3
+
+
+def test_saving_does_not_wait_for_the_lagging_layer(user, image, tmp_path, same_segments):
+    merge = user.open("Merge")
+    merge.preview()
+    user.wait()
+    merge.timeline.seek(5000)
+    user.wait(lambda: merge.frame.step == 5000)
+    work.save(user.dock, tmp_path / "cat.segmatch")
+    user.wait()
+    saved = {state["name"]: data for data, state, _ in io.load_work(tmp_path / "cat.segmatch").layers}
+    assert same_segments(saved["cat merged"], merge.current.history.labels_at(5000))
