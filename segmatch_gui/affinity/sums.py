@@ -16,18 +16,20 @@ def neighbour_sums(
     neighbourhood: Neighbourhood, first: Field, second: Field, squares: bool, progress: Progress | None = None
 ) -> np.ndarray:
     """Σ_n of M1, M2 and M1·M2 for each pixel, itself included; with `squares`, then of their squares."""
-    sums = np.ones((6 if squares else 3, neighbourhood.slot_count), np.float32)
+    sums = np.empty((6 if squares else 3, neighbourhood.slot_count), np.float32)
     start, stop = neighbourhood.margin, neighbourhood.slot_count - neighbourhood.margin
     graph = neighbourhood.graph
     if isinstance(neighbourhood, Disc):
         add, length = _add_runs, max(_PAIRS_PER_BAND // (len(graph.steps) + 1), RUN_LENGTH)
     else:
         add, length = _add_batches, RUN_LENGTH
-    thread_map(
-        lambda band: add(graph, first, second, band, min(band + length, stop), sums),
-        range(start, stop, length),
-        progress,
-    )
+
+    def complete(band: int) -> None:
+        end = min(band + length, stop)
+        sums[:, band:end] = 1
+        add(graph, first, second, band, end, sums)
+
+    thread_map(complete, range(start, stop, length), progress)
     return neighbourhood.pixels(sums)
 
 

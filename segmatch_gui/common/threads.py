@@ -1,14 +1,20 @@
 """Run kernels that release the GIL on several cores."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from typing import TypeVar
 
 from .progress import Progress, report
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+HELPER_NAME = "segmatch helper"
+# Threads are kept, since starting one takes as long as a short task. One is added only when none is idle.
+_helpers = ThreadPoolExecutor(1024, HELPER_NAME)
 
 
 def thread_count() -> int:
@@ -24,15 +30,29 @@ def thread_count() -> int:
 def thread_map(
     function: Callable[[Item], Result], items: Sequence[Item], progress: Progress | None = None
 ) -> list[Result]:
-    """`function` of each item, in order. `progress` is called on the caller's thread after each one."""
-    workers = min(thread_count(), len(items))
-    pool = ThreadPoolExecutor(workers) if workers > 1 else None
-    results = []
+    """`function` of each item, in order. The caller's thread takes part, and it alone calls `progress`."""
+    waiting, results = deque(range(len(items))), dict[int, Result]()
+
+    def work(progress: Progress | None) -> None:
+        try:
+            while (index := _next_of(waiting)) is not None:
+                results[index] = function(items[index])
+                report(progress, len(results) / len(items))
+        finally:
+            waiting.clear()  # after an error or a cancel, the others stop too
+
+    helpers = [_helpers.submit(work, None) for _ in range(min(thread_count(), len(items)) - 1)]
     try:
-        for result in pool.map(function, items) if pool else map(function, items):
-            results.append(result)
-            report(progress, len(results) / len(items))
+        work(progress)
     finally:
-        if pool:
-            pool.shutdown(cancel_futures=True)
-    return results
+        started = wait([helper for helper in helpers if not helper.cancel()]).done
+    for helper in started:
+        helper.result()
+    report(progress, 1)
+    return [results[index] for index in range(len(items))]
+
+
+def _next_of(waiting: deque[int]) -> int | None:
+    with suppress(IndexError):
+        return waiting.popleft()
+    return None

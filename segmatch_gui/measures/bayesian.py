@@ -7,7 +7,9 @@ import numpy as np
 from ..affinity.combine import checked_affinity
 from ..affinity.model import Affinity
 from ..affinity.sums import neighbour_sums
+from ..common.bands import bands
 from ..common.progress import Progress
+from ..common.threads import thread_map
 from .similarity import Similarity
 
 
@@ -77,8 +79,12 @@ def compare_affinities(
 
 def local_entropy(expected: np.ndarray, sizes: np.ndarray) -> float:
     """-mean log(E_m / A_m)."""
-    ratios = sizes / expected
-    return float(np.log(ratios, out=ratios).mean(dtype=np.float64))
+
+    def total(rows: slice) -> float:
+        ratios = sizes[rows] / expected[rows]
+        return float(np.log(ratios, out=ratios).sum(dtype=np.float64))
+
+    return sum(thread_map(total, bands((len(sizes), sizes[0].size)))) / sizes.size
 
 
 def _sums(

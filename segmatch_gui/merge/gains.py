@@ -29,6 +29,7 @@ class Segments(NamedTuple):
 
     label: np.ndarray
     following: np.ndarray  # the next pixel of the same segment, in a ring
+    lookout: np.ndarray  # the same for a few of its pixels, which between them touch every adjacent segment
     size: np.ndarray  # of the segment that a slot names, else 0
     mass: np.ndarray  # each pixel's L and J
     neighbours: np.ndarray  # each pixel's A, which bounds its L
@@ -42,8 +43,8 @@ class Workspace(NamedTuple):
     packed: np.ndarray  # a batch of pairs, weighed together so that the arithmetic vectorises
     weights: np.ndarray
     scratch: np.ndarray
-    rivals: np.ndarray  # the segments that one segment might join
-    listed: np.ndarray  # whether a segment is among the rivals; all False between uses
+    adjacent: np.ndarray  # the segments that touch one segment
+    listed: np.ndarray  # whether a segment is among those; all False between uses
 
 
 def new_workspace(slot_count: int, graph: Graph) -> Workspace:
@@ -54,7 +55,7 @@ def new_workspace(slot_count: int, graph: Graph) -> Workspace:
         np.empty(room, np.int64),
         np.empty(room, np.float32),
         np.empty((2, room), np.float32),
-        np.empty(slot_count, np.int32),
+        np.empty(slot_count + 1, np.int32),
         np.zeros(slot_count, bool),
     )
 
@@ -152,6 +153,7 @@ def absorb(segments: Segments, kept: int, absorbed: int) -> None:
     for _ in range(segments.size[absorbed]):
         segments.label[pixel] = kept
         pixel = following[pixel]
-    following[kept], following[absorbed] = following[absorbed], following[kept]
+    for ring in (following, segments.lookout):
+        ring[kept], ring[absorbed] = ring[absorbed], ring[kept]
     segments.size[kept] += segments.size[absorbed]
     segments.size[absorbed] = 0

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..affinity.combine import checked_affinity
 from ..affinity.model import Affinity
+from ..common.interrupt import interruptible
 from ..common.progress import Progress, portion, report
 from .history import History, flat_index
 from .merger import Merger
@@ -85,10 +86,14 @@ def _run_stage(
     affinity: Affinity, recorder: Recorder, apart: np.ndarray, progress: Progress | None
 ) -> Iterator[History]:
     done = 0.05
-    segments, similarity = starting_segments(affinity, recorder.ids(), portion(progress, 0, done))
-    recorder.begin_stage(affinity, similarity)
+
+    def prepare(progress: Progress | None) -> Merger:
+        segments, similarity = starting_segments(affinity, recorder.ids(), progress)
+        recorder.begin_stage(affinity, similarity)
+        return Merger(affinity, segments, affinity.neighbourhood.slot_of(apart))
+
+    merger = interruptible(prepare, portion(progress, 0, done))
     yield recorder.history
-    merger = Merger(affinity, segments, affinity.neighbourhood.slot_of(apart))
     while not merger.finished:
         before, done = done, done + (1 - done) * _ROUND_SHARE
         past = recorder.history

@@ -53,8 +53,10 @@ class Recorder:
         )
 
     def finish(self) -> History:
-        """The history, without the buffers' unused room."""
+        """The history, without the buffers' unused room unless there is little."""
         past = self.history
+        if 3 * len(past) > 2 * len(self._pairs):
+            return past
         return replace(
             past, pairs=past.pairs.copy(), sizes=past.sizes.copy(), entropies=past.entropies.copy()
         )

@@ -17,7 +17,6 @@ from .gains import (
     absorb,
     add_tally,
     gains,
-    is_exposed,
     mean_of,
     pair_mass,
     settle,
@@ -127,10 +126,12 @@ def _judge(scene: Scene, work: Workspace, now: Round, segment: int) -> None:
     afresh = proposals.changed[segment] >= judged or _passes(best, now.score)
     if afresh:
         partner, best = 0, 0.0
-    for i in range(_list_rivals(segments, scene.graph, work, segment)):
-        rival = np.int64(work.rivals[i])
+    for i in range(_list_adjacent(segments, scene.graph, work, segment)):
+        rival = np.int64(work.adjacent[i])
         work.listed[rival] = False
-        if (afresh or proposals.changed[rival] >= judged) and not _forbidden(segments, now, segment, rival):
+        is_rival = _is_rival(segments, segment, np.uint64(rival))
+        is_due = is_rival & (afresh | (proposals.changed[rival] >= judged))
+        if is_due and not _forbidden(segments, now, segment, rival):
             touched = tally_contact(segments, scene.graph, scene.field, work, segment, rival)
             label_gain, joint_gain = gains(segments, work, touched)
             settle(segments, work, touched, False)
@@ -144,22 +145,28 @@ def _judge(scene: Scene, work: Workspace, now: Round, segment: int) -> None:
 
 
 @inline_kernel
-def _list_rivals(segments: Segments, graph: Graph, work: Workspace, segment: int) -> int:
-    count, pixel = 0, segment
-    for _ in range(segments.size[segment]):
-        if is_exposed(segments, pixel):
-            low, high = step_range(graph, pixel)
-            for j in range(low, min(high, low + graph.adjacent)):
-                other = _segment_across(segments, graph, pixel, j)
-                if (
-                    other != np.uint64(segment)
-                    and not work.listed[other]
-                    and _is_rival(segments, segment, other)
-                ):
-                    work.rivals[count], work.listed[other] = other, True
-                    count += 1
-        pixel = segments.following[np.uint64(pixel)]
-    return count
+def _list_adjacent(segments: Segments, graph: Graph, work: Workspace, segment: int) -> int:
+    """List and mark the segments beside a segment's pixels, perhaps with itself.
+
+    A lookout that sees no new one is dropped. Segments only join, so it never would again.
+    """
+    count, previous, pixel = 0, segment, segment
+    while True:
+        before = count
+        low, high = step_range(graph, pixel)
+        for j in range(low, min(high, low + graph.adjacent)):
+            other = _segment_across(segments, graph, pixel, j)
+            work.adjacent[np.uint64(count)] = other
+            count += not work.listed[other]
+            work.listed[other] = True
+        following = segments.lookout[np.uint64(pixel)]
+        if count == before and pixel != segment:
+            segments.lookout[np.uint64(previous)] = following
+        else:
+            previous = pixel
+        if following == segment:
+            return count
+        pixel = following
 
 
 @inline_kernel

@@ -31,7 +31,7 @@ def starting_segments(
         label = layout.spread(layout.pixels(label).ravel()[ids - 1], np.int32)
     report(progress, 1)
     following, size = _rings(label)
-    segments = Segments(label, following, size, mass, layout.spread(sizes, np.int32))
+    segments = Segments(label, following, following.copy(), size, mass, layout.spread(sizes, np.int32))
     report(progress, 1)
     label_total, joint_total = _entropy_totals(segments)
     entropies = local_entropy(expected, sizes), label_total / sizes.size, joint_total / sizes.size

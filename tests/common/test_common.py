@@ -1,6 +1,7 @@
 import importlib
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -82,6 +83,20 @@ def test_thread_map_keeps_the_order_and_stops_when_cancelled(monkeypatch):
     monkeypatch.setenv("SEGMATCH_THREADS", "many")
     with pytest.raises(ValueError, match="SEGMATCH_THREADS"):
         thread_map(abs, [1])
+
+
+def test_thread_map_nests_and_passes_on_a_helpers_error(monkeypatch):
+    monkeypatch.setenv("SEGMATCH_THREADS", "2")
+    assert thread_map(lambda n: sum(thread_map(abs, range(n))), range(5)) == [0, 0, 1, 3, 6]
+    caller, both = threading.current_thread(), threading.Barrier(2, timeout=30)
+
+    def fail_elsewhere(_):
+        both.wait()
+        if threading.current_thread() is not caller:
+            raise KeyError
+
+    with pytest.raises(KeyError):
+        thread_map(fail_elsewhere, range(2))
 
 
 def test_parameters_name_the_bad_value():

@@ -93,12 +93,12 @@ def test_steps_outside_the_run_are_refused(history):
         history.explain(0)
 
 
-def test_a_history_takes_at_most_64_bytes_a_merge():
-    history = sm.greedy_merge(sm.image_affinity(camera()[:200, :300]))
+@pytest.mark.parametrize("sigma", [0.3, 1, 10])
+def test_a_history_takes_at_most_64_bytes_a_merge(sigma):
+    history = sm.greedy_merge(sm.image_affinity(camera()[-200:, :300], sigma))
     assert len(history.scores) == len(history) + 1
     arrays = [value for value in vars(history).values() if isinstance(value, np.ndarray)]
-    assert all(array.base is None for array in arrays)
-    assert sum(array.nbytes for array in arrays) <= 64 * len(history)
+    assert sum((array if array.base is None else array.base).nbytes for array in arrays) <= 64 * len(history)
 
 
 def test_a_record_restores_the_history(history):

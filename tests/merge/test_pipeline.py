@@ -7,6 +7,7 @@ from skimage import data as samples
 from skimage.measure import label
 
 import segmatch_gui as sm
+from segmatch_gui.common.threads import HELPER_NAME
 from segmatch_gui.merge import segment_hierarchy
 
 
@@ -132,8 +133,9 @@ def test_progress_rises_to_one_and_cancels(photo):
     with pytest.raises(sm.Cancelled):
         sm.segment(photo, progress=cancel)
     for abandoned in set(threading.enumerate()) - before:
-        abandoned.join(30)
-        assert not abandoned.is_alive()
+        if not abandoned.name.startswith(HELPER_NAME):
+            abandoned.join(30)
+            assert not abandoned.is_alive()
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QApplication, QCheckBox, QComboBox, QPushButton, QSlider, QTabWidget
 
 from segmatch_gui.affinity import Affinity
+from segmatch_gui.common.threads import HELPER_NAME
 from segmatch_gui.panels.dock import Dock
 from segmatch_gui.panels.jobs import Jobs, Request
 from segmatch_gui.panels.launch import open_files
@@ -181,6 +182,11 @@ def allocated_bytes():
     return mapped + in_arenas
 
 
+def own_threads():
+    """Threads other than the helpers, which are kept for the next job."""
+    return sum(not thread.name.startswith(HELPER_NAME) for thread in threading.enumerate())
+
+
 def census(user):
     """How many widgets are alive, and how many objects of each class that holds work."""
     for _ in range(3):
@@ -193,7 +199,7 @@ def census(user):
 
 def test_a_random_walk_leaves_no_exception_worker_or_garbage(user, viewer, photo, tmp_path):
     user.answer(None)
-    threads, first_dock = threading.active_count(), user.dock
+    threads, first_dock = own_threads(), user.dock
     walker = Walker(user, photo, tmp_path / "walk.segmatch")
     walker.close()
     at_rest, allocated = census(user), []
@@ -205,7 +211,7 @@ def test_a_random_walk_leaves_no_exception_worker_or_garbage(user, viewer, photo
         user.wait()
         walker.close()
         user.dock = first_dock
-        user.wait(lambda: threading.active_count() <= threads + 1)  # napari starts one for its status bar
+        user.wait(lambda: own_threads() <= threads + 1)  # napari starts one for its status bar
         assert census(user) - at_rest == {}
         assert len(walker.layers_seen) <= MOST_KEPT_LAYERS
         if ACTIONS > SETTLING_ROUNDS * ROUND and platform.libc_ver()[0] == "glibc":
