@@ -60,15 +60,17 @@ class SpatialBins:
                 histograms[:, :, 0] += fringe.reshape(-1, 2, votes.size)
         return np.maximum(histograms, 0, out=histograms)  # rounding can leave a trace below 0
 
-    def weights(self, pair: int) -> np.ndarray:
-        """How much each pixel counts in each bin of one pair, as (sides, zones, H, W)."""
-        weights = np.zeros((self.members.shape[1], self.zone_count, self._cells.size), np.float32)
+    def weights(self, pair: int, box: tuple[slice, ...] = ()) -> np.ndarray:
+        """How much each pixel counts in each bin of one pair, as (sides, zones, H, W) cut to `box`."""
+        # Zeros take no time or memory until they are touched.
+        weights = np.zeros((self.members.shape[1], self.zone_count, *self._cells.shape), np.float32)
+        seen = weights[:, :, *box]
         if self._cell_of_bin is not None:
-            weights += self._cells.reshape(-1) == self._cell_of_bin[pair, ..., None]
+            seen += self._cells[box] == self._cell_of_bin[pair, ..., None, None]
         for pixels, sides, shares in self._shares:
             chosen = sides // 2 == pair
-            weights[sides[chosen] % 2, 0, pixels[chosen]] += shares[chosen]
-        return weights.reshape(*weights.shape[:2], *self._cells.shape)
+            weights.reshape(*weights.shape[:2], -1)[sides[chosen] % 2, 0, pixels[chosen]] += shares[chosen]
+        return seen
 
 
 def _disc(margin: int) -> np.ndarray:

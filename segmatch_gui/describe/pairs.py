@@ -67,9 +67,9 @@ class PairDescriptors:
             for index in range(math.prod(rest))
         ]
 
-    def bin_weights(self, row: int) -> np.ndarray:
-        """How much each pixel counts in each spatial bin of one pair, as (sides, zones, H, W)."""
-        weights = self.bins.weights(row)
+    def bin_weights(self, row: int, box: tuple[slice, ...] = ()) -> np.ndarray:
+        """How much each pixel counts in each spatial bin of a pair, as (sides, zones, H, W) cut to `box`."""
+        weights = self.bins.weights(row, box)
         return weights if self.members[row, 0] == self.bins.members[row, 0] else weights[::-1]
 
 

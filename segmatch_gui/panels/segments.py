@@ -24,6 +24,8 @@ class SegmentsView:
         self._arranged: object = None
         self._written: object = None
         self._layers: list[Layer | None] = []
+        self._is_playing = False
+        self._unsettled: Drawing | None = None
         self.shown: Depiction | None = None
         self.styles = Choice(list(get_args(Style)), "How segments are drawn over the picture.")
         self.styles.setCurrentText(style)
@@ -83,6 +85,12 @@ class SegmentsView:
             look = self.look
             self._tab.run(job, lambda _: shown.draw(look), self.show, layers=[shown.picture.pixels.layer])
 
+    def set_playing(self, is_playing: bool) -> None:
+        """A pause between the frames of a film is no rest: completing each would slow the run behind it."""
+        self._is_playing = is_playing
+        if not is_playing and self._unsettled is not None:
+            self._settle(self._unsettled)
+
     def prefer_filled(self) -> None:
         """Leave the styles that need an image's colours."""
         if self.style != "Boundaries":
@@ -95,6 +103,7 @@ class SegmentsView:
     def forget(self) -> None:
         """Let go of the result. Its layers stay."""
         self.shown, self._arranged, self._written, self._layers = None, None, None, []
+        self._unsettled = None
         self.keep_button.require(self.missing)
 
     def settled_layer(self) -> Layer:
@@ -145,7 +154,8 @@ class SegmentsView:
         from .drawing import separated
 
         shown, look = drawing.of, drawing.look
-        if shown.is_preview or not (shown.is_large or look.style == "Filled"):
+        self._unsettled = drawing if shown.is_large and self._is_playing else None
+        if self._unsettled or shown.is_preview or not (shown.is_large or look.style == "Filled"):
             self._tab.cancel(self.role)
             return
         is_lagging = shown.labeling is not self._written or self.layer is None

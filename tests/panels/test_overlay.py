@@ -118,3 +118,16 @@ def test_saving_does_not_wait_for_the_lagging_layer(user, image, tmp_path, same_
     user.wait()
     saved = {state["name"]: data for data, state, _ in io.load_work(tmp_path / "cat.segmatch").layers}
     assert same_segments(saved["cat merged"], merge.current.history.labels_at(5000))
+
+
+def test_a_film_of_a_large_picture_writes_its_labels_when_it_stops(user, image, same_segments):
+    merge = user.open("Merge")
+    merge.preview()
+    user.wait()
+    history = merge.current.history
+    merge.timeline.speed.setValue(0.01)
+    merge.timeline.play(-1)
+    user.wait(lambda: merge.frame.step < len(history) and not merge.busy("frame"))
+    assert not merge.busy("merged") and same_segments(merge.view.layer.data, history.labels)
+    user.open("Compare")
+    assert same_segments(merge.view.layer.data, history.labels_at(merge.frame.step))

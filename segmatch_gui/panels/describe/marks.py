@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from ...common.progress import Progress, report
 from ...describe import PairDescriptors
 from ..drawing import flatten, outline
 
@@ -18,7 +19,8 @@ _ELLIPSE_POINTS = 48
 
 def paint_bins(rgba: np.ndarray, descriptors: PairDescriptors, row: int) -> None:
     """Tint each spatial bin of a pair, blending the colours where a pixel is shared."""
-    weights = descriptors.bin_weights(row)
+    box = _square_round(_masks(descriptors, row))
+    rgba, weights = rgba[box], descriptors.bin_weights(row, box)
     sides, zones = weights.shape[:2]
     colours = np.stack([SIDES, INTERIORS], axis=1)[:sides, :zones]
     used = weights.max(axis=(0, 1)) > 0
@@ -42,13 +44,13 @@ def ellipse_strokes(descriptors: PairDescriptors, row: int) -> np.ndarray:
 
 
 def mark_matches(
-    rgb: np.ndarray, descriptors: PairDescriptors, rows: Sequence[int]
+    rgb: np.ndarray, descriptors: PairDescriptors, rows: Sequence[int], progress: Progress | None = None
 ) -> tuple[np.ndarray, list[np.ndarray]]:
     """RGBA with these pairs tinted and numbered from 1, and a close-up of each."""
-    rgba, close_ups = np.zeros((*rgb.shape[:2], 4), np.uint8), []
+    rgba, close_ups = np.zeros((*rgb.shape[:2], 4), np.uint8), list[np.ndarray]()
     for row in rows:
-        masks = [descriptors.segments.numbers == member for member in descriptors.members[row]]
-        box = _square_round(np.logical_or.reduce(masks))
+        report(progress, len(close_ups) / len(rows))
+        box = _square_round(masks := _masks(descriptors, row))
         own = np.zeros_like(rgba[box])
         for mask, colour in zip(masks, MATCH, strict=False):
             own[mask[box]] = (*colour, 70)
@@ -69,7 +71,12 @@ def thumbnail(rgb: np.ndarray) -> np.ndarray:
     return cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
 
 
-def _square_round(mask: np.ndarray) -> tuple[slice, ...]:
+def _masks(descriptors: PairDescriptors, row: int) -> list[np.ndarray]:
+    return [descriptors.segments.numbers == member for member in descriptors.members[row].tolist()]
+
+
+def _square_round(masks: list[np.ndarray]) -> tuple[slice, ...]:
+    mask = masks[0] | masks[-1]
     left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
     side = max(width, height) + 6
     starts = np.clip([top + (height - side) // 2, left + (width - side) // 2], 0, None)

@@ -49,7 +49,10 @@ class Study:
 def study_pair(source: Source, point: np.ndarray, search_in: Picture | None, progress: Progress) -> Study:
     """Describe the pair by `point`, and look for its like in `search_in`."""
     descriptors = source.descriptors(portion(progress, 0, 0.6))
-    overlay = lines_over(source.picture.rgb(), outline(descriptors.segments.numbers))
+    picture, numbers = source.picture, descriptors.segments.numbers
+    lines = picture.remember("lines", descriptors, lambda: lines_over(picture.rgb(), outline(numbers)))
+    report(progress, 0.6)
+    overlay = lines.copy()
     if not len(descriptors):
         return Study(source, descriptors, None, overlay, np.empty((0, 2, 2)))
     row = pair_at(descriptors, point)
@@ -62,7 +65,7 @@ def study_pair(source: Source, point: np.ndarray, search_in: Picture | None, pro
 def _search(source: Source, row: int, picture: Picture, progress: Progress | None) -> Matches:
     ours = theirs = source.descriptors(None)
     if picture is not source.picture:
-        theirs = source.elsewhere(picture, len(ours.segments.values)).descriptors(progress)
+        theirs = source.elsewhere(picture, len(ours.segments.values)).descriptors(portion(progress, 0, 0.8))
     rows, scores = similar_pairs(ours, row, theirs, MATCH_COUNT)
-    overlay, close_ups = marks.mark_matches(picture.rgb(), theirs, list(rows))
+    overlay, close_ups = marks.mark_matches(picture.rgb(), theirs, list(rows), portion(progress, 0.8, 1))
     return Matches(picture, overlay, close_ups, scores, [point_of(theirs, match) for match in rows])

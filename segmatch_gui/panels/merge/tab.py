@@ -63,7 +63,7 @@ class MergeTab(Tab):
             self.sweep_fold,
         )
         self.timeline.moved.connect(self._on_step)
-        self.timeline.toggled.connect(self.update_controls)
+        self.timeline.toggled.connect(self._on_toggle)
         self.options.changed.connect(lambda: attempt(self, lambda: self._follow_controls(self.isVisible())))
         self.update_controls()
 
@@ -239,6 +239,10 @@ class MergeTab(Tab):
         if run is not None and goal is not None and (run.finished or END < goal <= len(run.history)):
             self.timeline.seek(len(run.history) if goal == END else goal, lit=goal != END)
 
+    def _on_toggle(self) -> None:
+        self.view.set_playing(self.timeline.direction != 0)
+        self.update_controls()
+
     def _on_step(self, lit: bool) -> None:
         self._goal = None
         if (run := self.current) is not None:
@@ -289,11 +293,11 @@ class MergeTab(Tab):
     def _go_dormant(self) -> None:
         if self.current is not None and self.current.edits:
             self.editing.remember()
+        self.view.forget()
         self.transport.stop()
         self._asked = self.editing.painted = None
         self._drop_run()
         self.sweep.clear()
-        self.view.forget()
 
     def _keep(self) -> None:
         if self.frame is not None and self.frame.depiction is None:
