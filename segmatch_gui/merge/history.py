@@ -9,7 +9,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..common.bands import bands
 from ..common.forest import roots_after
+from ..common.threads import thread_map
 from ..measures.similarity import Similarity, similarity_score
 from .explanation import Explanation
 from .replay import Forest, climb, join_steps, ranks_of
@@ -143,12 +145,19 @@ class History:
 
         It is 0 where there never was one, and `len(self) + 1` where one survives.
         """
-        ids, lifetimes = self.ids_at(0), np.zeros(self.shape, np.int32)
-        for axis in range(len(self.shape)):
-            lines, longest = np.moveaxis(ids, axis, 0), np.moveaxis(lifetimes, axis, 0)[:-1]
-            steps = join_steps(self._links(), lines[:-1].ravel(), lines[1:].ravel())
-            np.maximum(longest, steps.reshape(longest.shape), out=longest)
-        return np.minimum(lifetimes, len(self) + 1, out=lifetimes)
+        links, lifetimes = self._links(), np.zeros(self.shape, np.int32)
+
+        def fill(rows: slice) -> None:
+            ids = np.asarray(self._starting_ids((slice(rows.start, rows.stop + 1),)))
+            found = np.zeros(ids.shape, np.int32)
+            for axis in range(len(self.shape)):
+                lines, longest = np.moveaxis(ids, axis, 0), np.moveaxis(found, axis, 0)[:-1]
+                steps = join_steps(links, lines[:-1].ravel(), lines[1:].ravel())
+                np.maximum(longest, steps.reshape(longest.shape), out=longest)
+            np.minimum(found[: rows.stop - rows.start], len(self) + 1, out=lifetimes[rows])
+
+        thread_map(fill, bands((self.shape[0], math.prod(self.shape[1:]))))
+        return lifetimes
 
     def parts(self, step: int) -> tuple[int, int]:
         """The steps that formed the kept and the absorbed side of a merge; 0 for a starting segment."""

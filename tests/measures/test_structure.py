@@ -92,3 +92,17 @@ def test_two_people_agree_most_on_the_same_image(data):
     scores = np.array([[sm.smi(a, b).score if a.shape == b.shape else 0 for b in second] for a in first])
     assert len(first) == 81
     assert (scores.argmax(axis=1) == np.arange(81)).sum() >= 79
+
+
+@pytest.mark.parametrize("types", [(np.int8, np.int64), (np.uint64, np.int32), (np.int32, np.int16)])
+def test_pairs_of_labels_are_counted_across_bands(monkeypatch, types):
+    monkeypatch.setattr("segmatch_gui.common.bands.BAND_PIXELS", 37)
+    a, b = np.random.default_rng(0).integers(-2, 4, (2, 20, 15)).repeat(2, axis=2)
+    first, second, kept = a.astype(types[0]), b.astype(types[1]), (a != 3) & (b != 3)
+    numbers = {}
+    expected = np.zeros(a.shape, int)
+    expected[kept] = [
+        numbers.setdefault(pair, len(numbers) + 1) for pair in zip(a[kept], b[kept], strict=True)
+    ]
+    np.testing.assert_array_equal(sm.joint_structure(first, second, ignore=3), expected)
+    assert sm.smi(first, second, ignore=3).score == pytest.approx(plain.smi(a[kept], b[kept]))

@@ -37,7 +37,9 @@ def test_every_number_of_an_explanation_equals_a_fresh_computation(history):
         assert f"{why.support:.1%}" in why.sentence() and "raises S" in why.sentence()
 
 
-def test_lifetimes_count_the_steps_with_a_boundary(history):
+@pytest.mark.parametrize("band", [1, 30, 1000])
+def test_lifetimes_count_the_steps_with_a_boundary(history, monkeypatch, band):
+    monkeypatch.setattr("segmatch_gui.common.bands.BAND_PIXELS", band)
     expected = np.zeros(IMAGE.shape, int)
     for step in range(len(history) + 1):
         labels, edge = history.labels_at(step), np.zeros(IMAGE.shape, bool)
