@@ -1,12 +1,15 @@
 """Texture and contours, of images and volumes alike."""
 
-from collections.abc import Sequence
-from itertools import combinations
+import math
+from collections.abc import Callable, Sequence
+from itertools import combinations, product
+from typing import Any
 
 import cv2
 import numpy as np
 from scipy.ndimage import correlate1d
 
+from ..common.bands import bands
 from ..common.progress import Progress, portion
 from ..common.threads import thread_map
 
@@ -25,13 +28,15 @@ def roughness(plane: np.ndarray, spacing: np.ndarray, progress: Progress | None 
     """
     units = np.eye(plane.ndim, dtype=int)
     directions = [*units, *(a + sign * b for a, b in combinations(units, 2) for sign in (1, -1))]
-    padded, window = np.pad(plane, 1, mode="edge"), TEXTURE_WINDOW / spacing
+    window = TEXTURE_WINDOW / spacing
 
-    def along(direction: np.ndarray) -> np.ndarray:
-        change = padded[tuple(map(slice, 1 + direction, 1 + direction + plane.shape))] - plane
+    def along(direction: np.ndarray, rows: slice) -> np.ndarray:
+        part = plane[rows]
+        moved = np.pad(part, 1, mode="edge")[tuple(map(slice, 1 + direction, 1 + direction + part.shape))]
+        change = moved - part
         return _blur(np.abs(change), window) - np.abs(_blur(change, window))
 
-    return np.stack(thread_map(along, directions, progress))
+    return _in_bands(along, directions, plane.shape, window[0], progress)
 
 
 def contour_strength(
@@ -42,16 +47,16 @@ def contour_strength(
 ) -> np.ndarray:
     """The mean over `scales` of the gradient of (C, ...) planes. A step of h gives about h."""
 
-    def at(scale: float) -> np.ndarray:
-        squares = np.zeros(planes.shape[1:], np.float32)
-        for plane in planes:
+    def at(scale: float, rows: slice) -> np.ndarray:
+        squares = np.zeros(planes[0, rows].shape, np.float32)
+        for plane in planes[:, rows]:
             smooth = _blur(plane, scale / spacing)
             for axis, side in enumerate(spacing):
                 squares += _filter(smooth, np.array([-0.5, 0, 0.5]) / side, axis) ** 2
         # The difference over two pixels widens the blur, by a variance of about 0.6 at a step.
         return np.sqrt(squares * np.float32(2 * np.pi * (scale**2 + 0.6)))
 
-    return np.mean(thread_map(at, scales, progress), axis=0)
+    return _in_bands(at, scales, planes.shape[1:], max(scales) / spacing[0], progress).mean(axis=0)
 
 
 def crests(relief: np.ndarray, progress: Progress | None = None) -> np.ndarray:
@@ -75,6 +80,27 @@ def crests(relief: np.ndarray, progress: Progress | None = None) -> np.ndarray:
 
     thread_map(mark, range(relief.ndim), portion(progress, 0.4, 1))
     return cracks
+
+
+def _in_bands(
+    respond: Callable[[Any, slice], np.ndarray],
+    settings: Sequence[Any],
+    shape: tuple[int, ...],
+    sigma: float,
+    progress: Progress | None,
+) -> np.ndarray:
+    """(settings, ...): the responses of filters that blur by up to `sigma` and then take one difference."""
+    responses, reach = np.empty((len(settings), *shape), np.float32), len(_bell(sigma)) // 2 + 1
+
+    def fill(task: tuple[slice, int]) -> None:
+        rows, index = task
+        top = max(rows.start - reach, 0)
+        response = respond(settings[index], slice(top, rows.stop + reach))
+        responses[index, rows] = response[rows.start - top : rows.stop - top]
+
+    parts = bands((shape[0], math.prod(shape[1:])), least=8 * reach)
+    thread_map(fill, list(product(parts, range(len(settings)))), progress)
+    return responses
 
 
 def _blur(plane: np.ndarray, sigmas: Sequence[float] | np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 BAND_PIXELS = 2**18
 
 
-def bands(shape: tuple[int, ...], size: float = 1) -> list[slice]:
-    """Runs of rows that cover an image, each of about `size` × `BAND_PIXELS` pixels."""
-    step = max(1, int(size * BAND_PIXELS) // shape[1])
+def bands(shape: tuple[int, ...], size: float = 1, least: int = 1) -> list[slice]:
+    """Runs of rows that cover an image, each of about `size` × `BAND_PIXELS` pixels or `least` rows."""
+    step = max(least, int(size * BAND_PIXELS) // shape[1])
     return [slice(top, min(top + step, shape[0])) for top in range(0, shape[0], step)]

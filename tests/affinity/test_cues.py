@@ -150,3 +150,12 @@ def test_cues_can_be_cancelled(cue):
 
     with pytest.raises(sm.Cancelled):
         sm.image_affinity(NOISE, cue=cue, progress=cancel)
+
+
+@pytest.mark.parametrize("cue", ["texture", "contours"])
+@pytest.mark.parametrize("shape", [(190, 21), (170, 6, 5)])
+def test_filters_leave_no_seam_between_bands(monkeypatch, cue, shape):
+    image = np.random.default_rng(0).integers(0, 40, shape, np.uint8)
+    whole = sm.image_affinity(image, radius=1.5, cue=cue).planes()
+    monkeypatch.setattr("segmatch_gui.common.bands.BAND_PIXELS", 1)
+    np.testing.assert_allclose(sm.image_affinity(image, radius=1.5, cue=cue).planes(), whole, atol=1e-6)
