@@ -1,70 +1,95 @@
-"""How the engine's time grows with the pixels, on noise, flat and textured pictures."""
+"""How each engine call's time grows with the pixels, on textured, noisy and flat pictures."""
 
 import time
+from collections import defaultdict
+from functools import partial
 
 import numpy as np
 
 import segmatch_gui as sm
+from segmatch_gui.affinity.parameters import CUES
+from segmatch_gui.oversegment.parameters import METHODS
 
 from .engine import peak_megabytes
+from .pictures import SHAPES, photograph, tiled
 from .timing import data_folder, seconds
 
-SHAPES = ((80, 120), (321, 481), (2048, 2048), (4000, 6000))
+KINDS = "textured", "noise", "flat"
 
 
-def picture(kind, shape, photograph):
+def picture(kind, shape, photo):
     if kind == "noise":
         return np.random.default_rng(0).integers(0, 256, shape, np.uint8)
-    if kind == "flat":
-        return np.full(shape, 128, np.uint8)
-    # Mirrored copies keep the structure a pixel the same at every size.
-    return np.pad(photograph, [(0, side) for side in shape], "symmetric")[: shape[0], : shape[1]].copy()
+    return np.full(shape, 128, np.uint8) if kind == "flat" else tiled(photo, shape)
 
 
-def timed(job, pixels):
-    """Large jobs run once: by then the smaller ones have warmed everything up."""
-    if pixels < 10**6:
-        return seconds(job, 0.3)
+def timed(job):
+    """A job of over two seconds runs once: by then the smaller ones have warmed everything up."""
     start = time.perf_counter()
     job()
-    return time.perf_counter() - start
+    first = time.perf_counter() - start
+    return first if first > 2 else seconds(job, 0.5)
 
 
-def jobs(image, radius):
-    def affinity(image):
-        return sm.image_affinity(image, radius=radius)
+def similarity(image, radius):
+    return sm.bayesian_similarity(*(sm.image_affinity(each, radius=radius) for each in (image, image[::-1])))
 
-    yield (
-        f"Bayesian similarity, D = {radius}",
-        lambda: sm.bayesian_similarity(affinity(image), affinity(image[::-1])),
-    )
-    if radius < 15 or image.size < 10**7:
-        yield f"merging, D = {radius}", lambda: sm.greedy_merge(affinity(image))
-    if radius == 5:
-        a, b = image // 64, image[::-1] // 64
-        yield "SMI", lambda: sm.smi(a, b)
-        yield "watershed", lambda: sm.oversegment(image)
-        yield "segment", lambda: sm.segment(image)
+
+def jobs(image, detector):
+    """Each call by its title. They are run in this order, so a job may use an earlier one's result."""
+    latest = {}
+
+    def merge(radius):
+        latest.clear()
+        latest["history"] = sm.greedy_merge(sm.image_affinity(image, radius=radius))
+
+    yield "NumPy's copy of an int32 array", image.astype(np.int32).copy
+    for radius in (2, 5, 15):
+        yield f"Bayesian similarity, D = {radius}", partial(similarity, image, radius)
+    for radius in (2, 5, 15):
+        yield f"`greedy_merge`, D = {radius}", partial(merge, radius)
+    history = latest.pop("history")
+    yield "`labels_at`", partial(history.labels_at, len(history) // 2)
+    yield "`lifetimes`", history.lifetimes
+    del history
+    for cue in CUES:
+        yield f"`image_affinity`, {cue}", partial(sm.image_affinity, image, cue=cue)
+    levels = image // 64, image[::-1] // 64
+    yield "`smi`", partial(sm.smi, *levels)
+    yield "`joint_structure`", partial(sm.joint_structure, *levels)
+    yield "`segment`", partial(sm.segment, image)
+    for method in METHODS:
+        yield f"`oversegment`, {method}", partial(sm.oversegment, image, method)
+    labels = sm.oversegment(image)
+    references = [np.roll(labels, 3, axis=1)]
+    yield "`region_scores`", partial(sm.region_scores, labels, references)
+    yield "`boundary_scores`", partial(sm.boundary_scores, labels, references)
+    yield "`pair_descriptors`", partial(sm.pair_descriptors, image, labels)
+    yield "`detect`", partial(detector.detect, image)
+
+
+def growth(times):
+    """The time for ten times the pixels, by a fit that leaves out the smallest size, which flatters it."""
+    return 10 ** np.polyfit(np.log10(np.prod(SHAPES, axis=1)[1:]), np.log10(times[1:]), 1)[0]
 
 
 def main():
-    path = data_folder() / "BSDS500/images/val/170057.jpg"
-    photograph = sm.read_image(path)[..., 1]
-    print("| job | picture |", " | ".join(f"{h}×{w}" for h, w in SHAPES), "| time for 10× the pixels |")
-    for kind in ("textured", "noise", "flat"):
-        rows = {}
+    data = data_folder()
+    photo, times = photograph(data)[..., 1], defaultdict(lambda: defaultdict(list))
+    detector = sm.train_detector([photo[150:190, 150:250]])
+    for kind in KINDS:
         for shape in SHAPES:
-            image = picture(kind, shape, photograph)
-            for radius in (2, 5, 15):
-                for title, job in jobs(image, radius):
-                    rows.setdefault(title, []).append(timed(job, image.size))
-        for title, times in rows.items():
-            pixels = np.prod(SHAPES, axis=1)[: len(times)]
-            growth = 10 ** np.polyfit(np.log10(pixels[1:]), np.log10(times[1:]), 1)[0]
-            cells = [f"{t * 1e3:,.1f} ms" if t < 1 else f"{t:.1f} s" for t in times] + [""] * (4 - len(times))
-            print(f"| {title} | {kind} | {' | '.join(cells)} | {growth:.1f}× |", flush=True)
-    large = f"numpy.pad(sm.read_image({str(path)!r})[..., 1], ((0, 3679), (0, 5519)), 'symmetric')"
-    peak = peak_megabytes(f"import numpy; sm.greedy_merge(sm.image_affinity({large})).labels")
+            image = picture(kind, shape, photo)
+            for title, job in jobs(image, detector):
+                times[title][kind].append(timed(job))
+    print("| call |", " | ".join([*(f"{h}×{w}" for h, w in SHAPES), *KINDS]), "|")
+    for title, by_kind in times.items():
+        cells = [f"{t * 1e3:,.1f} ms" if t < 1 else f"{t:.1f} s" for t in by_kind["textured"]]
+        print(f"| {title} |", " | ".join([*cells, *(f"{growth(t):.1f}×" for t in by_kind.values())]), "|")
+    large = f"p.tiled(p.photograph(p.Path({str(data)!r})), p.SHAPES[-1])"
+    peak = peak_megabytes(
+        f"import benchmarks.pictures as p; sm.greedy_merge(sm.image_affinity({large})).labels"
+    )
     print(f"A process that merges 4000×6000 peaks at {peak:,.0f} MB")
 
 
