@@ -4,7 +4,6 @@ On small matrices, or beside our own threads, more only get in the way.
 """
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from threading import Lock
@@ -12,6 +11,8 @@ from typing import Any
 
 import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the controller finds it)
 from threadpoolctl import ThreadpoolController
+
+from .threads import on_own_thread
 
 # The limit holds for the whole process, so of several callers the first sets it and the last lifts it.
 _lock, _limit, _callers = Lock(), ExitStack(), 0
@@ -38,5 +39,6 @@ def serial_blas() -> Iterator[None]:
 
 def _on_passing_thread(change: Callable[[], Any]) -> Any:
     """While a thread that set the limit lives, threadpoolctl ignores every other thread's changes."""
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(change).result()
+    thread, outcome = on_own_thread(change)
+    thread.join()
+    return outcome.result()

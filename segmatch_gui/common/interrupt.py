@@ -1,10 +1,11 @@
 """Cancel promptly in the middle of a library call that offers no callback."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import wait
 from typing import TypeVar
 
 from .progress import Cancelled, Progress
+from .threads import on_own_thread
 
 Result = TypeVar("Result")
 
@@ -28,14 +29,12 @@ def interruptible(job: Callable[[Progress | None], Result], progress: Progress |
         latest = min(max(latest, done), 1.0)
 
     progress(0.0)
-    pool = ThreadPoolExecutor(1)
     try:
-        future = pool.submit(job, note)
+        _, future = on_own_thread(lambda: job(note))
         while not wait([future], _SECONDS_PER_REPORT).done:
             progress(latest)
     finally:
         wanted = False
-        pool.shutdown(wait=False)
     result = future.result()
     progress(1.0)
     return result

@@ -3,8 +3,9 @@
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from threading import Thread
 from typing import TypeVar
 
 from .progress import Progress, report
@@ -41,7 +42,9 @@ def thread_map(
         finally:
             waiting.clear()  # after an error or a cancel, the others stop too
 
-    helpers = [_helpers.submit(work, None) for _ in range(min(thread_count(), len(items)) - 1)]
+    helpers, count = [], min(thread_count(), len(items)) - 1
+    with suppress(RuntimeError):  # the program is ending, and an export that goes on must do without them
+        helpers = [_helpers.submit(work, None) for _ in range(count)]
     try:
         work(progress)
     finally:
@@ -50,6 +53,21 @@ def thread_map(
         helper.result()
     report(progress, 1)
     return [results[index] for index in range(len(items))]
+
+
+def on_own_thread(job: Callable[[], Result]) -> tuple[Thread, Future[Result]]:
+    """Start `job`. Unlike a pool, this still works while the program is ending."""
+    outcome = Future[Result]()
+
+    def run() -> None:
+        try:
+            outcome.set_result(job())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    thread = Thread(target=run)
+    thread.start()
+    return thread, outcome
 
 
 def _next_of(waiting: deque[int]) -> int | None:

@@ -102,3 +102,22 @@ def test_thread_map_nests_and_passes_on_a_helpers_error(monkeypatch):
 def test_parameters_name_the_bad_value():
     with pytest.raises(ValueError, match=r"^sigma = -1: .*greater than 0$"):
         AffinityParameters().replace(sigma=-1)
+
+
+def test_work_that_outlives_the_main_thread_still_ends(monkeypatch):
+    """An export goes on after the window is closed, when Python's thread pools refuse new tasks."""
+    monkeypatch.setenv("SEGMATCH_THREADS", "2")
+    code = """
+import threading
+from segmatch_gui.common.blas import serial_blas
+from segmatch_gui.common.interrupt import interruptible
+from segmatch_gui.common.threads import thread_map
+
+def export():
+    threading.main_thread().join()
+    with serial_blas():
+        print(interruptible(lambda _: thread_map(abs, [-1, -2]), lambda _: None))
+
+threading.Thread(target=export).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[1, 2]\n"
