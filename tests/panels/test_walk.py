@@ -11,6 +11,7 @@ from collections import Counter
 from contextlib import suppress
 
 import numpy as np
+import pytest
 from napari.layers import Labels
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QApplication, QCheckBox, QComboBox, QPushButton, QSlider, QTabWidget
@@ -50,6 +51,7 @@ class Walker:
             self.switch_tab: 3,
             self.point: 2,
             self.select: 2,
+            self.look: 2,
         }
         weights |= dict.fromkeys((self.add, self.delete, self.paint, self.scrub, self.linger, self.menu), 1.5)
         weights |= dict.fromkeys((self.rename, self.reorder, self.cancel, self.change_view), 0.7)
@@ -97,6 +99,11 @@ class Walker:
     def point(self):
         canvas, place = self.user.point_at((self.random.uniform(-5, 45), self.random.uniform(-5, 60)))
         self.user.qtbot.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=place)
+
+    def look(self):
+        camera = self.viewer.scene.camera
+        camera.center = self.random.uniform(-5, 45), self.random.uniform(-5, 60)
+        camera.zoom = 2 ** self.random.uniform(-2, 7)
 
     def scrub(self):
         timeline = self.user.dock.open_tab("Merge").timeline
@@ -197,7 +204,12 @@ def census(user):
     return Counter({**counts, "widgets": len(QApplication.allWidgets())})
 
 
-def test_a_random_walk_leaves_no_exception_worker_or_garbage(user, viewer, photo, tmp_path):
+@pytest.mark.parametrize("large", [False, True], ids=["small pictures", "drawn as large ones"])
+def test_a_random_walk_leaves_no_exception_worker_or_garbage(
+    user, viewer, photo, tmp_path, monkeypatch, large
+):
+    if large:
+        monkeypatch.setattr("segmatch_gui.panels.depiction.LARGE_PIXELS", 1000)
     user.answer(None)
     threads, first_dock = own_threads(), user.dock
     walker = Walker(user, photo, tmp_path / "walk.segmatch")
