@@ -1,7 +1,7 @@
 """Draw a labeling over its picture, in a style and for a sight. All of it runs on any thread."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -48,6 +48,8 @@ class Look(NamedTuple):
     style: Style
     hues: np.ndarray
     viewport: Viewport | None
+    is_settled: bool = False
+    """Whether a large picture's Labels layer has caught up, and so can show the filling."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +71,9 @@ class Depiction:
         if not self.is_large:
             self.labeling.whole()
         sight = Sight.through(look.viewport, self.picture.pixels)
-        return Drawing(self, look, sight, self._overlay(look, sight, fill=self.is_large))
+        return Drawing(
+            self, look, sight, self._overlay(look, sight, fill=self.is_large and not look.is_settled)
+        )
 
     def complete(self, style: Style) -> None:
         """Work out all that a large picture's drawings would otherwise take from their own pixels."""
@@ -94,7 +98,9 @@ class Depiction:
 
         axes, labels, rgba = self.picture.pixels.plane_axes, self.labeling[sight.box], None
         if look.style == "Boundaries":
-            rgb = self.picture.remember("drawn", sight, lambda: sight.magnified(self._rgb(sight)))
+            rgb = self.picture.remember(
+                "drawn", sight, lambda: drawing.backdrop(sight.magnified(self._rgb(sight)), axes)
+            )
             rgba = drawing.lines_over(rgb, drawing.outline(sight.magnified(labels), axes, sight.line))
         elif look.style != "Filled":
             rgba = drawing.as_channels(sight.magnified(self._means(sight, labels)))
@@ -135,6 +141,10 @@ class Drawing:
     look: Look
     sight: Sight
     overlay: np.ndarray | None
+
+    def lightened(self) -> "Drawing":
+        """Without the run and the affinities behind it, which may take gigabytes."""
+        return replace(self, of=replace(self.of, picture=replace(self.of.picture), lit=None))
 
     def seen_through(self, viewport: Viewport | None) -> "Drawing":
         return self.of.draw(self.look._replace(viewport=viewport))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import cv2
 import numpy as np
 from skimage.color import hsv2rgb
 from skimage.draw import circle_perimeter
@@ -14,6 +15,7 @@ from .sight import LINE_SIDE
 YELLOW, NAVY, MAGENTA, CYAN = (255, 235, 25), (25, 25, 190), (255, 50, 190), (0, 230, 255)
 
 BRIGHT = 185  # the grey level above which yellow no longer stands out
+BACKDROP_SIDE = 21
 
 PALETTE_SIZE = 4093  # a prime, so that no image width makes the ids of stacked pixels share an entry
 HUES = 18
@@ -51,6 +53,13 @@ def as_rgb(levels: np.ndarray) -> np.ndarray:
     levels = levels if levels.shape[-1] == 3 else luma(levels)[..., None]
     whole = np.clip(levels + np.float32(0.5), 0, 255).astype(np.uint8)
     return whole if levels.shape[-1] == 3 else whole.repeat(3, axis=-1)
+
+
+def backdrop(rgb: np.ndarray, axes: tuple[int, ...]) -> np.ndarray:
+    """The picture blurred in the plane of `axes`, so that grain does not flip the colour of `lines_over`."""
+    planes = np.moveaxis(rgb, axes, (-3, -2))
+    blurred = [cv2.blur(plane, (BACKDROP_SIDE,) * 2) for plane in planes.reshape(-1, *planes.shape[-3:])]
+    return np.ascontiguousarray(np.moveaxis(np.reshape(blurred, planes.shape), (-3, -2), axes))
 
 
 def lines_over(rgb: np.ndarray, mask: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ from ..io import WORK_STATE_KEY
 from . import work
 from .picker import is_picture
 from .tab import Tab
+from .units import unit_ratios
 from .watcher import Watcher
 from .widgets import attempt
 
@@ -130,13 +131,18 @@ class Notifier(QObject):
             tab.layer_removed(layer)
 
     def _on_clicked(self, position: tuple[float, ...]) -> None:
-        self._tell(lambda tab: tab.clicked(position))
+        self._tell(lambda tab: tab.clicked(self._in_image_units(position)))
 
     def _on_hovered(self, position: tuple[float, ...]) -> None:
         if self._showing is not None:
+            position = self._in_image_units(position)
             with suppress(ValueError):  # moving the mouse is no reason to repeat a complaint
                 self._dock.header.hover(position)
             self._tell(lambda tab: tab.hovered(position))
+
+    def _in_image_units(self, position: tuple[float, ...]) -> tuple[float, ...]:
+        image, dims = self._dock.image, self._dock.viewer.dims
+        return tuple(unit_ratios(dims.units, image and image.units, len(position)) * position)
 
     def _on_edited(self, layer: Layer) -> None:
         self._revisions[layer] = next(self._clock)

@@ -10,6 +10,7 @@ from napari.components import Dims
 from napari.layers import Labels, Layer
 
 from ..common.limits import check_pixel_count
+from .units import unit_ratios
 
 Scope = Literal["This slice", "Each slice", "3D", "As channels"]
 """What to do with the axis of a stack that is not on screen."""
@@ -68,8 +69,17 @@ class Pixels:
     @property
     def spacing(self) -> tuple[float, ...] | None:
         """The sides of a voxel, with the shortest as 1. None for a plane."""
-        sides = np.linalg.norm(self.to_world[:-1, list(self.axes)], axis=0)
-        return tuple(map(float, sides / sides.min())) if len(self.axes) == 3 else None
+        if len(self.axes) != 3:
+            return None
+        count = len(self.units)
+        ratios = unit_ratios(self.units, self.units[-1:] * count, count)
+        sides = np.linalg.norm(ratios[:, None] * self.to_world[:-1, list(self.axes)], axis=0)
+        return tuple(map(float, sides / sides.min()))
+
+    @property
+    def units(self) -> tuple[Any, ...]:
+        """Those of the world coordinates that this block takes and gives."""
+        return self.transform["units"]
 
     @property
     def key(self) -> tuple[Any, ...]:
@@ -215,12 +225,13 @@ def check_aligned(blocks: Sequence[Pixels]) -> None:
         if first.shape != other.shape:
             raise ValueError(f"{names} differ in shape: {first.shape} and {other.shape}.")
         corners, others = _corners(first), _corners(other)
+        others *= unit_ratios(other.units, first.units, others.shape[1])
         shared = min(corners.shape[1], others.shape[1])
         pixel = np.linalg.norm(first.to_world[:-1, list(first.axes)], axis=0).min()
         if np.abs(corners[:, -shared:] - others[:, -shared:]).max() > 0.01 * pixel:
             raise ValueError(
-                f"{names} do not lie on one another: their scale, translation, rotation or slice differs. "
-                "Give them the same transform first."
+                f"{names} do not lie on one another: their scale, unit, translation, rotation or slice "
+                "differs. Give them the same transform first."
             )
 
 

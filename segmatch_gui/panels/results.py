@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
-from napari.components import ViewerModel
+from napari.components import Dims, ViewerModel
 from napari.layers import Layer
 from qtpy.QtCore import QObject, Signal
 
@@ -40,6 +40,15 @@ def selection_kept(viewer: ViewerModel) -> Iterator[None]:
     remaining = [layer for layer in before if layer in viewer.layers]
     if remaining and set(remaining) != set(selection):
         select_only(viewer, remaining)
+
+
+@contextmanager
+def _point_kept(dims: Dims) -> Iterator[None]:
+    """A layer's new scale changes the sliders' steps, and they then push the viewer to another slice."""
+    before = dims.point
+    yield
+    if dims.point != before and len(before) == dims.ndim:
+        dims.point = before
 
 
 def select_only(viewer: ViewerModel, layers: Iterable[Layer]) -> None:
@@ -113,8 +122,10 @@ class Results(QObject):
             options["metadata"] = {MARK: "decoration" if decoration else "result"}
             layer = self.add(Layer.create(copy.deepcopy(data) if spare is None else spare, options, kind))
             self._slots[key] = _Slot(layer, kind, source.matrix() if source else None, data)
-        elif not _update(self._slots[key], source, data, spare, options):
-            return self._slots[key].layer
+        else:
+            with _point_kept(self._viewer.dims):
+                if not _update(self._slots[key], source, data, spare, options):
+                    return self._slots[key].layer
         layer = self._slots[key].layer
         self.changed.emit(layer)
         return layer

@@ -121,7 +121,10 @@ class SegmentsView:
     def keep(self, note: str = "kept") -> Layer:
         """A copy of the result, which is the user's."""
         kept = self._results.keep(self.settled_layer(), note)
-        kept.contour, kept.opacity, kept.visible = 1, 1, True
+        assert self.shown is not None
+        # Outlines of one pixel vanish on a large picture, and napari takes very long over wider ones.
+        kept.contour, kept.opacity = (0, FILL) if self.shown.is_large else (1, 1)
+        kept.visible = True
         self._tab.say(f"Kept as “{kept.name}”.")
         return kept
 
@@ -135,12 +138,14 @@ class SegmentsView:
         )
         if layer is not before:
             layer.colormap = self._colormap()
+            self._overlay.rise_over(layer, pixels)
         self._written = labeling
         self._note_layers()
         return layer
 
     def _note_layers(self) -> None:
-        labels, overlay = self._layers = [self.layer, self._overlay.layer]
+        assert self.shown is not None
+        labels, overlay = self._layers = [self.layer, self._overlay.layer_over(self.shown.picture.pixels)]
         if labels is not None and overlay is not None:
             self._results.stands_for[overlay] = labels
 
@@ -174,12 +179,16 @@ class SegmentsView:
                     yield lambda: self._recolour(hues)
             if shown.is_large and look.style != "Boundaries":
                 shown.complete(look.style)
-                exact = shown.draw(look._replace(hues=hues))
-                yield lambda: self._overlay.improve(exact)
+                exact = shown.draw(look._replace(hues=hues, is_settled=True))
+                yield lambda: self._show_exact(exact)
 
         layers = [layer for layer in (shown.picture.pixels.layer, self.layer) if layer is not None]
         # Vital, so that closing the dock leaves the Labels layer with what the overlay shows.
         self._tab.run(self.role, work, lambda step: step(), layers=layers, vital=is_lagging)
+
+    def _show_exact(self, drawing: Drawing) -> None:
+        if self._overlay.improve(drawing) and drawing.look.style == "Filled" and self.layer is not None:
+            self.layer.visible, self._arranged = True, (self.layer, True)
 
     def _recolour(self, hues: np.ndarray) -> None:
         self._hues = hues

@@ -8,6 +8,7 @@ import numpy as np
 from napari.components import ViewerModel
 
 from .pixels import Pixels
+from .units import Units, unit_ratios
 
 SMALL_SIDE = 520  # a picture that is drawn whole is magnified up to this, so that lines stay thin
 LINE_SIDE = 700  # ... and gets wider lines past this, or they would break up when it is seen whole
@@ -24,6 +25,7 @@ class Viewport:
     corners: np.ndarray
     """(4, axes), in the world."""
     zoom: float
+    units: Units
 
     @classmethod
     def of(cls, viewer: ViewerModel) -> "Viewport | None":
@@ -34,7 +36,18 @@ class Viewport:
         corners, signs = np.tile(np.array(dims.point, float), (4, 1)), itertools.product((-1, 1), repeat=2)
         reach = np.divide(viewer.canvas.size, 2 * camera.zoom)
         corners[:, list(dims.displayed)] = np.array(list(signs)) * reach + camera.center[-2:]
-        return cls(corners, camera.zoom)
+        return cls(corners, camera.zoom, dims.units)
+
+    def scale_of(self, pixels: Pixels) -> float:
+        """The screen pixels to the shorter side of a block's pixel."""
+        steps = pixels.matrix()[:-1, [pixels.layer_axes.index(pixels.axes[a]) for a in pixels.plane_axes]]
+        sides = np.linalg.norm(steps.T * unit_ratios(pixels.units, self.units, len(steps)), axis=1)
+        return self.zoom * float(sides.min())
+
+    def corners_in(self, pixels: Pixels) -> np.ndarray:
+        """The corners in a block's coordinates."""
+        corners = self.corners * unit_ratios(self.units, pixels.units, self.corners.shape[1])
+        return np.array([pixels.locate(corner) for corner in corners])
 
 
 @dataclass(frozen=True)
@@ -56,18 +69,17 @@ class Sight:
 
     @classmethod
     def through(cls, viewport: Viewport | None, pixels: Pixels) -> "Sight":
-        """What is on screen of a plane, with about one drawn pixel to each of the screen's."""
+        """What is on screen of a plane. A drawn pixel is one or two of the screen's, up to `MOST_ZOOM`."""
         if viewport is None or len(pixels.shape) != 2:
             return cls.whole(pixels, 2 * LINE_SIDE if len(pixels.shape) == 2 else None)
-        sides = np.linalg.norm(pixels.matrix()[:-1, :-1], axis=0)
-        scale = viewport.zoom * math.sqrt(math.prod(sides[pixels.layer_axes.index(a)] for a in pixels.axes))
-        step = max(1, round(1 / scale))
+        scale = viewport.scale_of(pixels)
+        step = min(math.ceil(THINNEST_LINE / scale), max(pixels.shape))
         zoom = int(np.clip(2 ** math.floor(math.log2(scale / THINNEST_LINE)), 1, MOST_ZOOM))
         box = [slice(None, None, step)] * 2
         if math.prod(pixels.shape) * (zoom / step) ** 2 > WHOLE_PIXELS:
-            seen, cell = np.array([pixels.locate(c) for c in viewport.corners]), CELL * step // zoom
+            seen, cell = viewport.corners_in(pixels), CELL * step // zoom
             box = [_around(seen[:, axis], side, cell, step) for axis, side in enumerate(pixels.shape)]
-        return cls(tuple(box), zoom, math.ceil(THINNEST_LINE * zoom / (scale * step)))
+        return cls(tuple(box), zoom, 1)
 
     def magnified(self, array: np.ndarray) -> np.ndarray:
         """An array that was cut with `box`, in drawn pixels."""

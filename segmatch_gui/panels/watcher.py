@@ -86,6 +86,7 @@ class Watcher(QObject):
                 yield layer.events[name], self._on_edit
         if isinstance(layer, Image | Labels):
             yield layer.events.set_data, self._on_redraw
+        yield layer.events.visible, self._on_camera  # an overlay does not follow it while hidden
         if "contrast_limits" in layer.events.emitters:
             yield layer.events.contrast_limits, self._on_view
 

@@ -8,6 +8,7 @@ from skimage import data as samples
 from segmatch_gui import io
 from segmatch_gui.panels import depiction, work
 from segmatch_gui.panels.launch import open_files
+from segmatch_gui.panels.pixels import check_aligned
 
 
 @pytest.fixture
@@ -66,11 +67,13 @@ def test_scrubbing_a_large_picture_ends_on_the_exact_labels(user, image, viewer,
     look_at(user, image, (100, 100), 2)
     merge.view.styles.setCurrentText("Filled")
     merge.timeline.seek(len(history) - 900, lit=False)
-    user.wait()
+    user.wait(lambda: merge.frame.step == len(history) - 900)
     layer, overlay = merge.view.layer, viewer.layers["cat overlay"]
-    assert same_segments(layer.data, history.labels_at(len(history) - 900))
-    expected = 255 * layer.colormap.map(layer.data)[pixels_under(overlay, image)]
+    expected = 255 * layer.colormap.map(history.ids_at(merge.frame.step))[pixels_under(overlay, image)]
     assert overlay.visible and np.abs(overlay.data - expected)[..., :3].max() <= 0.501
+    user.wait()
+    assert same_segments(layer.data, history.labels_at(len(history) - 900))
+    assert viewer.layers.index(overlay) > viewer.layers.index(layer)
 
 
 def test_keeping_does_not_wait_for_the_lagging_layer(user, image, viewer, same_segments):
@@ -131,3 +134,68 @@ def test_a_film_of_a_large_picture_writes_its_labels_when_it_stops(user, image, 
     assert not merge.busy("merged") and same_segments(merge.view.layer.data, history.labels)
     user.open("Compare")
     assert same_segments(merge.view.layer.data, history.labels_at(merge.frame.step))
+
+
+def test_zooming_stays_on_the_slice(user, viewer):
+    volume = viewer.add_image(np.random.default_rng(0).random((30, 40, 50)), name="volume", rgb=False)
+    user.open("Segment")
+    user.click("Segment")
+    point = viewer.dims.point
+    for zoom in (40, 1, 9):
+        look_at(user, volume, (15, 20, 25), zoom)
+        assert viewer.dims.point == pytest.approx(point, abs=0.45)
+
+
+def test_a_large_picture_at_rest_is_filled_by_its_labels_layer(user, segment, viewer):
+    labels, overlay = segment.view.layer, viewer.layers["cat overlay"]
+    segment.view.styles.setCurrentText("Filled")
+    user.wait()
+    assert labels.visible and not overlay.visible and not overlay.data.any()
+    segment.view.styles.setCurrentText("Mosaic")
+    user.wait()
+    assert overlay.visible and not labels.visible
+
+
+def test_a_picture_in_another_unit_than_the_viewers_is_drawn_and_clicked(user, viewer):
+    viewer.add_image(np.zeros((9, 9)), scale=(500, 500), units=("nm", "nm"))
+    halves = np.uint8([[0] * 30 + [200] * 30] * 40)
+    viewer.add_image(halves, name="halves", scale=(0.5, 0.5), units=("um", "um"))
+    viewer.reset_view()
+    merge = user.open("Merge")
+    merge.preview()
+    user.wait()
+    assert 0.9 < viewer.layers["halves overlay"].scale[0] * 1000 * viewer.scene.camera.zoom < 2
+    user.click_canvas(20 * 500, 29.5 * 500)
+    assert merge.inspector.sentence.text().startswith("This boundary survives")
+
+
+def test_units_count_in_alignment_and_voxel_size(viewer, dock):
+    blocks = [
+        dock.pixels(viewer.add_labels(np.ones((4, 4), int), scale=(side, side), units=(unit, unit)))
+        for side, unit in ((2, "um"), (2000, "nm"), (2, "nm"))
+    ]
+    check_aligned(blocks[:2])
+    with pytest.raises(ValueError, match="do not lie on one another"):
+        check_aligned(blocks[::2])
+    volume = viewer.add_image(np.zeros((5, 6, 7)), scale=(1, 250, 250), units=("um", "nm", "nm"))
+    assert dock.pixels(volume, "3D").spacing == pytest.approx((4, 1, 1))
+
+
+def test_an_earlier_pictures_overlay_still_follows_the_camera(user, segment, image, viewer):
+    viewer.add_image(samples.coins(), translate=(2000, 0))
+    user.wait()
+    user.click("Segment")
+    look_at(user, image, (40, 400), 8)
+    overlay = viewer.layers["cat overlay"]
+    assert overlay.scale[0] * 8 < 2
+    viewer.layers.remove(image)
+    assert [(index.min(), index.max()) for index in pixels_under(overlay, image)] == [(0, 299), (0, 450)]
+
+
+def test_an_overlay_catches_up_when_it_is_shown_again(user, segment, image, viewer):
+    overlay = viewer.layers["cat overlay"]
+    overlay.visible = False
+    look_at(user, image, (40, 400), 8)
+    overlay.visible = True
+    user.wait()
+    assert overlay.scale[0] * 8 < 2

@@ -39,9 +39,10 @@ def test_methods(user, tab, photo, method):
 
 
 def test_styles(user, tab, viewer):
+    viewer.scene.camera.zoom = 2
     user.click("Segment")
     labels, overlay = tab.view.layer, viewer.layers["photo overlay"]
-    fine = labels.data.repeat(4, 0).repeat(4, 1)  # lines are a quarter of a pixel wide on so small a picture
+    fine = labels.data.repeat(4, 0).repeat(4, 1)  # lines are a quarter of a pixel wide at this zoom
     np.testing.assert_array_equal(overlay.data[:-1, -1, 3] > 0, np.diff(fine[:, -1]) != 0)
     tab.view.styles.setCurrentText("Mean colours")
     user.wait()

@@ -30,7 +30,7 @@ from segmatch_gui.panels.widgets import MenuButton
 ACTIONS = int(os.environ.get("SEGMATCH_WALK", 80))
 MOST_LAYERS = 9
 ROUND = 250  # actions, after which the layers are deleted, the dock is closed, and what is left is counted
-SETTLING_ROUNDS = 4  # by then most modules and kernels have loaded
+SETTLING_ROUNDS = 8  # by then the modules and kernels have loaded
 MOST_GROWTH = 25e6  # allocated bytes after that
 MOST_KEPT_LAYERS = 4  # napari holds on to the last few
 HOLDERS = (Dock, Tab, Jobs, Request, Picture, Pixels, Affinity)

@@ -10,6 +10,7 @@ from qtpy.QtWidgets import QVBoxLayout, QWidget
 from ... import merge
 from ...common.progress import Progress
 from ..depiction import Labeling
+from ..sight import Viewport
 from ..widgets import Button, Text
 from .frames import Frame
 from .run import Index, Pair, Run
@@ -116,17 +117,17 @@ class Inspector(QWidget):
 
     def ask(self, position: Sequence[float]) -> None:
         """Answer a click on the canvas."""
-        if (frame := self._frame) is None:
+        if (frame := self._frame) is None or (viewport := Viewport.of(self._tab.viewer)) is None:
             return
-        subject, zoom = frame.run.recipe.subject, self._tab.viewer.scene.camera.zoom
+        subject = frame.run.recipe.subject
         if isinstance(subject, Cloud):
             distances = np.linalg.norm(subject.points[:, -2:] - position[-2:], axis=1)
-            if distances.min() * zoom <= 4 * REACH:
+            if distances.min() * viewport.zoom <= 4 * REACH:
                 self._ask_segment(frame, (int(distances.argmin()),))
         elif (index := subject.picture.pixels.index_at(position)) is not None:
             pixels = subject.picture.pixels
             point = np.where(np.isin(range(len(index)), pixels.plane_axes), pixels.locate(position), index)
-            reach = REACH / zoom / np.linalg.norm(pixels.matrix()[:-1, -2])
+            reach = REACH / viewport.scale_of(pixels)
             if pair := nearest_boundary(frame.ids, point, min(reach, 50), pixels.plane_axes):
                 self._ask_boundary(frame, pair)
             else:

@@ -13,7 +13,8 @@ from ..plots import BLUE, GREEN, ORANGE, PINK, Plot
 from ..widgets import set_tip
 from .run import Run
 
-AXIS_WIDTH = 52
+AXIS_WIDTH = 60
+TICK_HEIGHTS = np.array([0.05, 0.5, 0.95])
 
 
 def short(count: float) -> str:
@@ -24,6 +25,29 @@ def short(count: float) -> str:
     """
     size, suffix = next((size, s) for size, s in ((1e6, "M"), (1e3, "k"), (1, "")) if count >= size or not s)
     return f"{count / size:.{2 if count < 10 * size else 3}g}{suffix}"
+
+
+def spell_scores(scores: np.ndarray) -> list[str]:
+    """With as many decimals as tell them apart, up to four.
+
+    >>> spell_scores(np.array([0.211, 0.213, 0.215]))
+    ['0.211', '0.213', '0.215']
+    """
+    return _distinct([[f"{score:.{digits}f}" for score in scores] for digits in (2, 3, 4)])
+
+
+def spell_counts(counts: np.ndarray) -> list[str]:
+    """Short, unless that makes two alike.
+
+    >>> spell_counts(np.array([12_640, 12_690, 12_740]))
+    ['12640', '12690', '12740']
+    """
+    spellings = [[short(round(count)) for count in counts]]
+    return _distinct(spellings + [[f"{count:.0f}" for count in counts]] * bool(counts.max() < 1e6))
+
+
+def _distinct(spellings: list[list[str]]) -> list[str]:
+    return max(spellings, key=lambda texts: len(set(texts)))
 
 
 class RunPlot(Plot):
@@ -59,12 +83,14 @@ class RunPlot(Plot):
             places, logs = scale.place(curve.steps), np.log(curve.counts)
             # Each curve fills the height, and its own axis tells the values.
             for side, item, values, spell in (
-                ("left", self.score_curve, curve.scores, lambda score: f"{score:.2f}"),
-                ("right", self.count_curve, logs, lambda log: short(round(np.exp(log)))),
+                ("left", self.score_curve, curve.scores, spell_scores),
+                ("right", self.count_curve, logs, lambda logs: spell_counts(np.exp(logs))),
             ):
                 low, span = values.min(), np.ptp(values) or 1
                 item.setData(places, (values - low) / span)
-                ticks[side] = [(height, spell(low + height * np.ptp(values))) for height in (0.05, 0.5, 0.95)]
+                ticks[side] = list(
+                    zip(TICK_HEIGHTS.tolist(), spell(low + TICK_HEIGHTS * np.ptp(values)), strict=True)
+                )
             left = [0, *(10**power for power in range(2, 9) if 10**power <= scale.total / 2.5)]
             ticks["bottom"] = [
                 (scale.place(scale.total - n), f"{short(n)} to go" if n == max(left) else short(n))
