@@ -14,7 +14,7 @@ import segmatch_gui as sm
 
 from .timing import data_folder, race
 
-IMAGES = ("101085", "170057", "299086")
+IMAGES = ("134035", "19021", "285079", "41033", "86016")  # every twentieth of the set, by name
 
 
 def shifted_array_similarity(first, second, tuned, sigma=10, radius=5):

@@ -10,7 +10,7 @@ SHAPES = (80, 120), (321, 481), (2048, 2048), (4000, 6000)
 
 
 def photograph(data: Path) -> np.ndarray:
-    return sm.read_image(data / "BSDS500/images/val/170057.jpg")
+    return sm.read_image(data / "BSDS500/images/val/97033.jpg")
 
 
 def tiled(image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
