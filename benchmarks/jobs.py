@@ -4,6 +4,7 @@ xvfb-run -a -s "-screen 0 1366x768x24" python -m benchmarks.jobs DATA_FOLDER
 """
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -79,17 +80,21 @@ JOBS = {
 @contextmanager
 def silences(bench: Bench) -> Iterator[list[float]]:
     """The times for which jobs with a Cancel button go without looking whether they are cancelled."""
-    gaps, last, progress = [0.0], {}, Job.progress
+    jobs, progress = bench.dock.jobs, Job.progress
+    gaps, looks, titled = [0.0], defaultdict(list), set()
 
-    def noting(job: Job, share: float) -> None:
-        now = time.monotonic()
-        if any(job is titled for _, titled in bench.dock.jobs.titled()):
-            gaps.append(now - last.get(job, job.started))
-        last[job] = now
+    def note_look(job: Job, share: float) -> None:
+        looks[job].append(time.monotonic())
         progress(job, share)
 
-    with mock.patch.object(Job, "progress", noting):
+    def note_titled() -> None:
+        titled.update(job for _, job in jobs.titled())
+
+    jobs.changed.connect(note_titled)
+    with mock.patch.object(Job, "progress", note_look):
         yield gaps
+    jobs.changed.disconnect(note_titled)
+    gaps += [np.diff([job.started, *looks[job]]).max(initial=0) for job in titled]
 
 
 def time_job(bench: Bench, prepare: Callable[[Bench], Action], image: np.ndarray) -> tuple[float, ...]:
@@ -100,7 +105,8 @@ def time_job(bench: Bench, prepare: Callable[[Bench], Action], image: np.ndarray
     with silences(bench) as gaps:
         start = time.perf_counter()
         stalls = bench.stalls(action)
-        return time.perf_counter() - start, *stalls, max(gaps)
+        seconds = time.perf_counter() - start
+    return seconds, *stalls, max(gaps)
 
 
 def main() -> None:

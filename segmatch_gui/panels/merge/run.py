@@ -1,8 +1,9 @@
 """A merging run: its recipe, the user's edits, and its history. No Qt."""
 
 import time
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -78,8 +79,7 @@ class Recipe:
 
     def history(self, progress: Progress | None) -> "History":
         """The finished history, with no edits."""
-        *_, history = _rounds(self, None, None, progress, every=np.inf)
-        return history
+        return deque(_rounds(self, None, None, progress), maxlen=1)[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,23 +147,25 @@ def compute(recipe: Recipe, edits: tuple[Edit, ...], progress: Progress) -> Iter
     """The run from its start, as it grows. Merging is deterministic, so old edits apply as they did."""
     history = None
     for edit in (None, *edits)[:-1]:
-        *_, history = _rounds(recipe, edit, history, progress, every=np.inf)
+        history = deque(_rounds(recipe, edit, history, progress), maxlen=1)[0]
     return _runs(recipe, edits, history, progress)
 
 
 def _runs(
     recipe: Recipe, edits: tuple[Edit, ...], before: "History | None", progress: Progress
 ) -> Iterator[Run]:
-    for history in _rounds(recipe, edits[-1] if edits else None, before, progress, SNAPSHOT_SECONDS):
-        run = Run.of(recipe, history, edits, finished=False)
-        yield run
-    yield replace(run, finished=True, curve=Curve.of(run.history, True))
+    shown = time.monotonic()
+    for history in _rounds(recipe, edits[-1] if edits else None, before, progress):
+        if time.monotonic() - shown > SNAPSHOT_SECONDS:
+            yield Run.of(recipe, history, edits, finished=False)
+            shown = time.monotonic()
+    yield Run.of(recipe, history, edits, finished=True)
 
 
 def _rounds(
-    recipe: Recipe, edit: Edit | None, before: "History | None", progress: Progress | None, every: float
+    recipe: Recipe, edit: Edit | None, before: "History | None", progress: Progress | None
 ) -> Iterator["History"]:
-    """The history after an edit, or from the start: at most once in `every` seconds, and at its end."""
+    """The history after an edit, or from the start, as it grows."""
     stages = range(edit.stage if edit else 0, len(recipe.sigmas))
     affinities = [recipe.affinity(stage, portion(progress, 0, 0.1)) for stage in stages]
     init: Any = recipe.start and recipe.start.array()
@@ -171,9 +173,5 @@ def _rounds(
         init = before.truncated(edit.step)
         if edit.forced:
             init = merge.force_merge(affinities[0], init, *edit.pair, progress=portion(progress, 0.1, 0.1))
-    apart, shown = edit.apart if edit else (), time.monotonic()
-    for history in merge.merge_rounds(affinities, init, apart=apart, progress=portion(progress, 0.1, 1)):
-        if time.monotonic() - shown > every:
-            yield history
-            shown = time.monotonic()
-    yield history
+    apart = edit.apart if edit else ()
+    return merge.merge_rounds(affinities, init, apart=apart, progress=portion(progress, 0.1, 1))

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from napari.layers import Layer
+from qtpy.QtCore import QTimer
 
 from ...common.progress import Progress
 from ..depiction import Drawing
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from ..dock import Dock
 
 END = -1
+STILL_MS = 80
 
 
 class MergeTab(Tab):
@@ -62,6 +64,9 @@ class MergeTab(Tab):
             self.options_fold,
             self.sweep_fold,
         )
+        self._stillness = QTimer(self)
+        self._stillness.setSingleShot(True)
+        self._stillness.timeout.connect(self._paint_again)
         self.timeline.moved.connect(self._on_step)
         self.timeline.toggled.connect(self._on_toggle)
         self.options.changed.connect(lambda: attempt(self, lambda: self._follow_controls(self.isVisible())))
@@ -80,6 +85,7 @@ class MergeTab(Tab):
     def preview(self) -> None:
         """Show the end of the run that the controls describe, coarsely at first."""
         recipe = self.options.recipe()
+        self._hold_still()
         if has_preview(recipe) and not self.options.is_slice_by_slice:
             work = partial(preview_of, recipe, self.view.look)
             self.run(
@@ -217,6 +223,16 @@ class MergeTab(Tab):
             self.preview()
             self.maps.refresh()
 
+    def _hold_still(self) -> None:
+        """Paint nothing until a quick answer is in. Blank controls would flicker, and delay it."""
+        if self.updatesEnabled():
+            self.setUpdatesEnabled(False)
+            self._stillness.start(STILL_MS)
+
+    def _paint_again(self) -> None:
+        self._stillness.stop()
+        self.setUpdatesEnabled(True)
+
     def _submit(self, work: Work, show: Callable[[Any], None], recipe: Recipe) -> None:
         self.run("merge", work, show, title="Merging", layers=recipe.layers, ended=self._on_end)
         self.update_controls()
@@ -259,6 +275,7 @@ class MergeTab(Tab):
         self.inspector.show_frame(self.frame)
         if was_empty:
             self.update_controls()
+            self._paint_again()
 
     def _paint_frame(self, drawn: tuple[Frame, Drawing | None]) -> None:
         frame, drawing = drawn
@@ -272,6 +289,7 @@ class MergeTab(Tab):
             self.view.show(drawing)
             self.inspector.clear("A coarse preview")
             self.update_controls()
+            self._paint_again()
 
     def _show_slices(self, drawing: Drawing) -> None:
         self.view.show(drawing)
