@@ -46,7 +46,9 @@ class Study:
         return f"One of {count:,} pairs, each of {length} values. Click any boundary."
 
 
-def study_pair(source: Source, point: np.ndarray, search_in: Picture | None, progress: Progress) -> Study:
+def study_pair(
+    source: Source, point: np.ndarray, search_in: Picture | None, progress: Progress | None
+) -> Study:
     """Describe the pair by `point`, and look for its like in `search_in`."""
     descriptors = source.descriptors(portion(progress, 0, 0.6))
     picture, numbers = source.picture, descriptors.segments.numbers

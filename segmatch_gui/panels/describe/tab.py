@@ -1,6 +1,7 @@
 """The controls of the Describe tab."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from napari.layers import Layer
 
 from ... import io
+from ...common.interrupt import interruptible
 from ...common.progress import Progress
 from ...describe.parameters import ExtractionParameters
 from ..dialogs import ask_for_folder
@@ -97,7 +99,7 @@ class DescribeTab(Tab):
         point = pixels.locate(self._point[1]) if self._point and is_chosen else np.divide(pixels.shape, 2)
         self.run(
             "describe",
-            lambda progress: study_pair(source, point, target, progress),
+            partial(interruptible, partial(study_pair, source, point, target)),
             self._show,
             title="Describing",
             layers=[*source.layers, *([target.pixels.layer] if target else [])],
