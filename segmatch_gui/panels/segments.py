@@ -88,7 +88,8 @@ class SegmentsView:
     def set_playing(self, is_playing: bool) -> None:
         """A pause between the frames of a film is no rest: completing each would slow the run behind it."""
         self._is_playing = is_playing
-        if not is_playing and self._unsettled is not None:
+        is_deleted = self._written is not None and self.layer is None
+        if not (is_playing or is_deleted) and self._unsettled is not None:
             self._settle(self._unsettled)
 
     def prefer_filled(self) -> None:
@@ -101,7 +102,9 @@ class SegmentsView:
         return layer in self._layers
 
     def forget(self) -> None:
-        """Let go of the result. Its layers stay."""
+        """Let go of the result. Its layers stay, and the labels still catch up with the overlay."""
+        if self.shown is not None and self.shown.picture.pixels.layer in self._tab.viewer.layers:
+            self.set_playing(False)
         self.shown, self._arranged, self._written, self._layers = None, None, None, []
         self._unsettled = None
         self.keep_button.require(self.missing)
@@ -144,7 +147,8 @@ class SegmentsView:
         return layer
 
     def _note_layers(self) -> None:
-        assert self.shown is not None
+        if self.shown is None:
+            return
         labels, overlay = self._layers = [self.layer, self._overlay.layer_over(self.shown.picture.pixels)]
         if labels is not None and overlay is not None:
             self._results.stands_for[overlay] = labels
@@ -187,7 +191,8 @@ class SegmentsView:
         self._tab.run(self.role, work, lambda step: step(), layers=layers, vital=is_lagging)
 
     def _show_exact(self, drawing: Drawing) -> None:
-        if self._overlay.improve(drawing) and drawing.look.style == "Filled" and self.layer is not None:
+        is_shown = self.shown is drawing.of and self._overlay.improve(drawing)
+        if is_shown and drawing.look.style == "Filled" and self.layer is not None:
             self.layer.visible, self._arranged = True, (self.layer, True)
 
     def _recolour(self, hues: np.ndarray) -> None:

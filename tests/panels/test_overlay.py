@@ -123,7 +123,10 @@ def test_saving_does_not_wait_for_the_lagging_layer(user, image, tmp_path, same_
     assert same_segments(saved["cat merged"], merge.current.history.labels_at(5000))
 
 
-def test_a_film_of_a_large_picture_writes_its_labels_when_it_stops(user, image, same_segments):
+@pytest.mark.parametrize("by_another_image", [False, True])
+def test_a_film_of_a_large_picture_writes_its_labels_when_it_stops(
+    user, image, viewer, same_segments, by_another_image
+):
     merge = user.open("Merge")
     merge.preview()
     user.wait()
@@ -132,8 +135,17 @@ def test_a_film_of_a_large_picture_writes_its_labels_when_it_stops(user, image, 
     merge.timeline.play(-1)
     user.wait(lambda: merge.frame.step < len(history) and not merge.busy("frame"))
     assert not merge.busy("merged") and same_segments(merge.view.layer.data, history.labels)
-    user.open("Compare")
-    assert same_segments(merge.view.layer.data, history.labels_at(merge.frame.step))
+    merge.timeline.speed.setValue(1)
+    user.wait(lambda: merge.frame.step < len(history) - 5000)
+    last = []
+    merge.timeline.toggled.connect(lambda: last.append(merge.frame))
+    if by_another_image:
+        viewer.add_image(samples.coins())
+        user.wait(lambda: last and user.dock.is_idle())
+    else:
+        user.open("Compare")
+    step = last[0].step if by_another_image else merge.frame.step
+    assert same_segments(viewer.layers["cat merged"].data, history.labels_at(step))
 
 
 def test_zooming_stays_on_the_slice(user, viewer):
