@@ -129,6 +129,9 @@ def _loaded_layer(layer: Mapping[str, Any]) -> LayerData:
         raise ValueError("The file is damaged: a layer's data is no array of numbers.")
     attributes = {name: value for name, value in layer["attributes"].items() if name in _ATTRIBUTES[kind]}
     attributes["metadata"] = dict(attributes.get("metadata", {}))
+    if isinstance(text := attributes.get("text"), dict):
+        # napari 0.10 saves a default size as None, which 0.9 refuses.
+        attributes["text"] = {name: value for name, value in text.items() if value is not None}
     if "units" in attributes:
         _check_units(attributes["units"])
     return (tuple(data) if kind == "surface" else data), attributes, kind
