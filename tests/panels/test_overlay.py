@@ -27,6 +27,19 @@ def segment(user, image):
     return tab
 
 
+@pytest.fixture
+def merge(user, image):
+    tab = user.open("Merge")
+    tab.preview()
+    user.wait()
+    return tab
+
+
+def seek_without_resting(user, merge, step):
+    merge.timeline.seek(step)
+    user.wait(lambda: merge.frame.step == step)
+
+
 def look_at(user, image, pixel, zoom):
     camera = user.viewer.scene.camera
     camera.center, camera.zoom = image.data_to_world(pixel), zoom
@@ -59,10 +72,7 @@ def test_mean_colours_are_right_wherever_the_camera_is(user, segment, image, vie
         assert drawn.size < 2.5 * max(viewer.canvas.size)
 
 
-def test_scrubbing_a_large_picture_ends_on_the_exact_labels(user, image, viewer, same_segments):
-    merge = user.open("Merge")
-    merge.preview()
-    user.wait()
+def test_scrubbing_a_large_picture_ends_on_the_exact_labels(user, merge, image, viewer, same_segments):
     history = merge.current.history
     look_at(user, image, (100, 100), 2)
     merge.view.styles.setCurrentText("Filled")
@@ -76,12 +86,8 @@ def test_scrubbing_a_large_picture_ends_on_the_exact_labels(user, image, viewer,
     assert viewer.layers.index(overlay) > viewer.layers.index(layer)
 
 
-def test_keeping_does_not_wait_for_the_lagging_layer(user, image, viewer, same_segments):
-    merge = user.open("Merge")
-    merge.preview()
-    user.wait()
-    merge.timeline.seek(5000)
-    user.wait(lambda: merge.frame.step == 5000)
+def test_keeping_does_not_wait_for_the_lagging_layer(user, merge, viewer, same_segments):
+    seek_without_resting(user, merge, 5000)
     merge.keep_button.click()
     assert same_segments(viewer.layers["cat merged (kept)"].data, merge.current.history.labels_at(5000))
 
@@ -111,12 +117,8 @@ def test_reopened_segments_follow_the_camera_again(user, segment, image, viewer,
     assert len(viewer.layers) == 3
 
 
-def test_saving_does_not_wait_for_the_lagging_layer(user, image, tmp_path, same_segments):
-    merge = user.open("Merge")
-    merge.preview()
-    user.wait()
-    merge.timeline.seek(5000)
-    user.wait(lambda: merge.frame.step == 5000)
+def test_saving_does_not_wait_for_the_lagging_layer(user, merge, tmp_path, same_segments):
+    seek_without_resting(user, merge, 5000)
     work.save(user.dock, tmp_path / "cat.segmatch")
     user.wait()
     saved = {state["name"]: data for data, state, _ in io.load_work(tmp_path / "cat.segmatch").layers}
@@ -125,11 +127,8 @@ def test_saving_does_not_wait_for_the_lagging_layer(user, image, tmp_path, same_
 
 @pytest.mark.parametrize("by_another_image", [False, True])
 def test_a_film_of_a_large_picture_writes_its_labels_when_it_stops(
-    user, image, viewer, same_segments, by_another_image
+    user, merge, viewer, same_segments, by_another_image
 ):
-    merge = user.open("Merge")
-    merge.preview()
-    user.wait()
     history = merge.current.history
     merge.timeline.speed.setValue(0.01)
     merge.timeline.play(-1)
