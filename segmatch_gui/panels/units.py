@@ -13,10 +13,9 @@ Units = Sequence[Any] | None
 def unit_ratios(old: Units, new: Units, count: int) -> np.ndarray:
     """What to multiply the last `count` coordinates by, to go from `old` units to `new` ones."""
     ratios = np.ones(count)
-    for axis, pair in zip(
-        range(count)[::-1], zip((old or ())[::-1], (new or ())[::-1], strict=False), strict=False
-    ):
-        ratios[axis] = _ratio(*pair)
+    if old and new:
+        for axis in range(-min(count, len(old), len(new)), 0):
+            ratios[axis] = _ratio(old[axis], new[axis])
     return ratios
 
 
