@@ -1,6 +1,5 @@
 """Texture and contours, of images and volumes alike."""
 
-import math
 from collections.abc import Callable, Sequence
 from itertools import combinations, product
 from typing import Any
@@ -98,7 +97,7 @@ def _in_bands(
         response = respond(settings[index], slice(top, rows.stop + reach))
         responses[index, rows] = response[rows.start - top : rows.stop - top]
 
-    parts = bands((shape[0], math.prod(shape[1:])), least=8 * reach)
+    parts = bands(shape, least=8 * reach)
     thread_map(fill, list(product(parts, range(len(settings)))), progress)
     return responses
 

@@ -39,7 +39,7 @@ def collect_evidence(
     if value_range is None:
         low, high = own_range(picture)
         value_range = (low, high) if low < high else None
-    runs, width = bands(picture.shape, 4), picture.shape[1]
+    runs, width = bands(picture.shape[:2], 4), picture.shape[1]
     seen = [slice(max(rows.start - _REACH, 0), rows.stop + _REACH) for rows in runs]
     found = thread_map(lambda rows: _votes(grey_levels(picture[rows], value_range), settings), seen, progress)
     if len(found) == 1:

@@ -84,7 +84,7 @@ def local_entropy(expected: np.ndarray, sizes: np.ndarray) -> float:
         ratios = sizes[rows] / expected[rows]
         return float(np.log(ratios, out=ratios).sum(dtype=np.float64))
 
-    return sum(thread_map(total, bands((len(sizes), sizes[0].size)))) / sizes.size
+    return sum(thread_map(total, bands(sizes.shape))) / sizes.size
 
 
 def _sums(

@@ -63,7 +63,7 @@ def contingency(a: ArrayLike, b: ArrayLike, ignore: int | None = None) -> Contin
     """
     first, second = checked_labels(a, "The first labeling"), checked_labels(b, "The second labeling")
     check_same_shape(first.shape, second.shape, "The two labelings")
-    parts = thread_map(partial(_band, first.reshape(-1), second.reshape(-1)), bands((first.size, 1)))
+    parts = thread_map(partial(_band, first.reshape(-1), second.reshape(-1)), bands((first.size,)))
     labels_a, labels_b, areas = map(np.concatenate, zip(*(part[:3] for part in parts), strict=True))
     kept = slice(None) if ignore is None else (labels_a != ignore) & (labels_b != ignore)
     all_cells = np.full(len(areas), -1, np.int32)

@@ -89,7 +89,7 @@ def segmentation_errors(
             for sizes in (table.sizes_b[table.columns], table.sizes_a[table.rows])
         )
         cells = table.cell_of_pixel
-        for band in bands((len(cells), cells[0].size)):
+        for band in bands(cells.shape):
             over[band] += splits.take(cells[band])
             under[band] += joins.take(cells[band])
             report(progress, (index + band.stop / len(cells)) / len(refs))

@@ -156,7 +156,7 @@ class History:
                 np.maximum(longest, steps.reshape(longest.shape), out=longest)
             np.minimum(found[: rows.stop - rows.start], len(self) + 1, out=lifetimes[rows])
 
-        thread_map(fill, bands((self.shape[0], math.prod(self.shape[1:]))))
+        thread_map(fill, bands(self.shape))
         return lifetimes
 
     def parts(self, step: int) -> tuple[int, int]:

@@ -40,7 +40,7 @@ def colours_of(
         else:
             np.matmul(levels, axes, out=colours[rows])
 
-    thread_map(convert, bands(values.shape, 1 / max(1, values.shape[2] // 3)), progress)
+    thread_map(convert, bands(values.shape[:2], 1 / max(1, values.shape[2] // 3)), progress)
     return colours
 
 

@@ -51,7 +51,7 @@ class Steering:
         enlarged = np.empty(colours.shape[:2], np.int32)
         thread_map(
             lambda rows: _fill_from_nearest(labels, small, colours, rows.start, enlarged[rows]),
-            bands(colours.shape),
+            bands(colours.shape[:2]),
             portion(progress, share, 0.8),
         )
         return self._settle(enlarged, colours, int(labels.max()), portion(progress, 0.8, 1))

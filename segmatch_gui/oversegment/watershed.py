@@ -139,7 +139,7 @@ def squared_gradient(colours: np.ndarray, progress: Progress | None = None) -> n
         )
         _squared_gradient(smooth, rows.start - top, relief[rows])
 
-    thread_map(fill, bands(colours.shape), progress)
+    thread_map(fill, bands(colours.shape[:2]), progress)
     return relief
 
 

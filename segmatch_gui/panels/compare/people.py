@@ -73,7 +73,7 @@ def score_against_people(inputs: Inputs, wants_errors: bool, progress: Progress)
 def _error_overlay(over: np.ndarray, under: np.ndarray, progress: Progress | None) -> np.ndarray:
     """RGBA in the colour of the greater error, as opaque as it is great."""
     rgba, colours = np.empty((*over.shape, 4), np.uint8), np.array([(*OVER, 0), (*UNDER, 0)], np.uint8)
-    for band in bands((len(over), over[0].size)):
+    for band in bands(over.shape):
         rgba[band] = colours.take(under[band] > over[band], axis=0)
         rgba[band, ..., 3] = 140 * np.maximum(over[band], under[band])
         report(progress, band.stop / len(over))
