@@ -9,7 +9,7 @@ import numpy as np
 from scipy.ndimage import correlate1d
 
 from ..common.bands import bands
-from ..common.progress import Progress, portion
+from ..common.progress import Progress
 from ..common.threads import thread_map
 
 TEXTURE_WINDOW = 3.0
@@ -67,18 +67,18 @@ def crests(relief: np.ndarray, progress: Progress | None = None) -> np.ndarray:
     >>> crests(np.float32([[0, 0, 1, 5, 4, 0, 0, 0]]))[1]
     array([[0., 0., 0., 5., 0., 0., 0., 0.]], dtype=float32)
     """
-    smooth, cracks = relief, np.zeros((relief.ndim, *relief.shape), np.float32)
-    for axis in range(relief.ndim):
-        smooth = _filter(smooth, _bell(_CREST_BLUR, _CREST_SHIFTS[axis]), axis)
 
-    def mark(axis: int) -> None:
-        slope = _filter(smooth, np.array([-1, 0, 1]), axis)
-        rising, heights, out = (np.moveaxis(part, axis, 0) for part in (slope > 0, relief, cracks[axis]))
+    def across(axis: int, rows: slice) -> np.ndarray:
+        smooth = part = relief[rows]
+        for each in range(part.ndim):
+            smooth = _filter(smooth, _bell(_CREST_BLUR, _CREST_SHIFTS[each]), each)
+        slope, cracks = _filter(smooth, np.array([-1, 0, 1]), axis), np.zeros(part.shape, np.float32)
+        rising, heights, out = (np.moveaxis(array, axis, 0) for array in (slope > 0, part, cracks))
         np.maximum(heights[:-1], heights[1:], out=out[:-1])
         out[:-1] *= rising[:-1] & ~rising[1:]
+        return cracks
 
-    thread_map(mark, range(relief.ndim), portion(progress, 0.4, 1))
-    return cracks
+    return _in_bands(across, range(relief.ndim), relief.shape, _CREST_BLUR, progress)
 
 
 def _in_bands(
@@ -88,8 +88,8 @@ def _in_bands(
     sigma: float,
     progress: Progress | None,
 ) -> np.ndarray:
-    """(settings, ...): the responses of filters that blur by up to `sigma` and then take one difference."""
-    responses, reach = np.empty((len(settings), *shape), np.float32), len(_bell(sigma)) // 2 + 1
+    """(settings, ...): the responses of filters that blur by up to `sigma` and then look two pixels further."""
+    responses, reach = np.empty((len(settings), *shape), np.float32), len(_bell(sigma)) // 2 + 2
 
     def fill(task: tuple[slice, int]) -> None:
         rows, index = task

@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..common.bands import bands
 from ..common.limits import MAX_NEIGHBOURS, MAX_POINT_PAIRS
+from ..common.threads import thread_map
 
 SPAN, SPANS_A_WORD = 16, 4
 
@@ -53,15 +55,22 @@ class Neighbourhood(ABC):
 
     def pixels(self, slots: np.ndarray) -> np.ndarray:
         """A view of the last axis of `slots`, without the padding and in the pixels' shape."""
-        padded = slots[..., self.margin : -self.margin].reshape(*slots.shape[:-1], *self._padded_shape)
         inside: tuple[Any, ...] = (..., *map(slice, self.shape))
-        return padded[inside]
+        return self._padded(slots)[inside]
 
     def spread(self, values: np.ndarray, dtype: type, empty: float = 0) -> np.ndarray:
         """`values`, whose last axes have the pixels' shape, laid out in slots."""
         leading = values.shape[: values.ndim - len(self.shape)]
-        slots: np.ndarray = np.full((*leading, self.slot_count), empty, dtype)
-        self.pixels(slots)[...] = values
+        slots: np.ndarray = np.empty((*leading, self.slot_count), dtype)
+        slots[..., : self.margin] = slots[..., -self.margin :] = empty
+        padded, pixels = self._padded(slots), self.pixels(slots)
+
+        def fill(rows: slice) -> None:
+            band = (slice(None),) * len(leading) + (rows,)
+            padded[band] = empty
+            pixels[band] = values[band]
+
+        thread_map(fill, bands(self.shape))
         return slots
 
     def slot_of(self, flat_index: np.ndarray) -> np.ndarray:
@@ -88,6 +97,9 @@ class Neighbourhood(ABC):
             raise ValueError(f"Affinities must share one radius D; got {self.radius:g} and {other.radius:g}.")
         if not all(np.array_equal(a, b) for a, b in zip(self.graph[:2], other.graph[:2], strict=True)):
             raise ValueError("Affinities must have the same neighbours: the same points, or one voxel size.")
+
+    def _padded(self, slots: np.ndarray) -> np.ndarray:
+        return slots[..., self.margin : -self.margin].reshape(*slots.shape[:-1], *self._padded_shape)
 
 
 class Disc(Neighbourhood):

@@ -33,6 +33,20 @@ def test_measures_follow_their_definitions(seed, variance):
     np.testing.assert_allclose(whole.agreement.ravel(), shared / either, atol=1e-6)
 
 
+@pytest.mark.parametrize("shape", [(7, 90), (6, 9, 11)])
+def test_bands_shorter_than_the_reach_miss_no_pair_and_suit_any_thread_count(monkeypatch, shape):
+    monkeypatch.setattr("segmatch_gui.affinity.sums._PAIRS_PER_BAND", 1)
+    monkeypatch.setattr("segmatch_gui.affinity.sums._SHORTEST_BAND", 50)
+    image = np.random.default_rng(0).integers(0, 80, shape, np.uint8)
+    affinity, sizes = sm.image_affinity(image, 20, 2.5), []
+    for threads in "137":
+        monkeypatch.setenv("SEGMATCH_THREADS", threads)
+        sizes.append(affinity.expected_size().ravel())
+    expected = (plain.gaussian(image.reshape(-1, 1), 20) * plain.near(shape, 2.5)).sum(axis=1)
+    np.testing.assert_allclose(sizes[0], expected, rtol=1e-5)
+    assert (np.array(sizes) == sizes[0]).all()
+
+
 def test_with_every_pixel_a_neighbour_it_is_smi():
     a, b = np.random.default_rng(0).integers(0, 4, (2, 8, 9))
     s = sm.bayesian_similarity(sm.label_affinity(a, 50), sm.label_affinity(b, 50))
