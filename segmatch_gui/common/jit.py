@@ -2,6 +2,9 @@
 
 They release the GIL and run on `thread_map`. numba's own `parallel=True` is never used: under its
 workqueue layer it aborts the process when napari runs a parallel kernel at the same time.
+
+Arrays of an image's size are made by the caller. NumPy asks for huge pages and numba does not, which makes
+scattered reads of a large array twice as slow.
 """
 
 import hashlib

@@ -14,7 +14,7 @@ from ..common.forest import roots_after
 from ..common.threads import thread_map
 from ..measures.similarity import Similarity, similarity_score
 from .explanation import Explanation
-from .replay import Forest, climb, join_steps, ranks_of
+from .replay import Forest, climb, join_steps, labels_by_id
 
 Box = tuple[int | slice, ...]
 
@@ -86,7 +86,7 @@ class History:
 
     def labels_at(self, step: int) -> np.ndarray:
         """The labeling at a step, numbered 1, 2, ... A negative step counts from the end."""
-        return ranks_of(self.ids_at(step).reshape(-1)).reshape(self.shape)
+        return self._painted(labels_by_id(self.pairs[: self._checked(step)], self._is_starting_id()))
 
     def ids_at(self, step: int, box: Box = ()) -> np.ndarray:
         """The labeling at a step, by ids, which segments keep as they grow.
@@ -98,8 +98,7 @@ class History:
             climb(self._links(), ids.reshape(-1), self._checked(step))
             return ids
         kept, absorbed = self.pairs[: self._checked(step)].T
-        ids = roots_after(absorbed, kept, math.prod(self.shape) + 1)
-        return ids[1:].reshape(self.shape) if self.initial is None else ids[self.initial]
+        return self._painted(roots_after(absorbed, kept, math.prod(self.shape) + 1))
 
     def stage_at(self, step: int) -> Stage:
         """The stage that goes on from a step."""
@@ -173,7 +172,15 @@ class History:
     def _initial_count(self) -> int:
         if self.initial is None:
             return math.prod(self.shape)
-        return int(np.count_nonzero(self.initial.reshape(-1) == np.arange(1, self.initial.size + 1)))
+        return int(np.count_nonzero(self._is_starting_id()))
+
+    def _is_starting_id(self) -> np.ndarray:
+        marks = np.zeros(math.prod(self.shape) + 1, bool)
+        marks[slice(1, None) if self.initial is None else self.initial] = True
+        return marks
+
+    def _painted(self, by_id: np.ndarray) -> np.ndarray:
+        return by_id[1:].reshape(self.shape) if self.initial is None else by_id[self.initial]
 
     def _links(self) -> np.ndarray:
         return self.forest.links(self.pairs, math.prod(self.shape))

@@ -1,24 +1,43 @@
 """Read states and boundaries from a list of merges. Ids run from 1 to the pixel count."""
 
 import threading
+from itertools import accumulate
 
 import numpy as np
 
+from ..common.bands import bands
+from ..common.forest import inherit
 from ..common.jit import kernel
+from ..common.threads import thread_map
 
 NEVER = np.iinfo(np.int32).max
+_BAND_SIZE = 4  # a pixel is so little work here that a usual band is not worth a thread
+
+
+def labels_by_id(pairs: np.ndarray, is_segment: np.ndarray) -> np.ndarray:
+    """For each id, its segment's label after these merges. Labels run 1, 2, ... in the order of the ids.
+
+    `is_segment` marks the ids that there are before the merges, and is overwritten.
+    """
+    thread_map(lambda part: _strike_out(pairs[part], is_segment), bands(pairs.shape[:1], _BAND_SIZE))
+    labels, parts = np.empty(len(is_segment), np.int32), bands(is_segment.shape, _BAND_SIZE)
+    before = [0, *accumulate(np.count_nonzero(is_segment[part]) for part in parts[:-1])]
+    thread_map(lambda i: _count_up(is_segment[parts[i]], before[i], labels[parts[i]]), range(len(parts)))
+    inherit(pairs[:, 1], pairs[:, 0], labels)
+    return labels
 
 
 @kernel
-def ranks_of(ids: np.ndarray) -> np.ndarray:
-    """Flat ids renumbered 1, 2, ..., in their own order."""
-    ranks, count = np.empty(len(ids), np.int32), 0
-    for pixel in range(len(ids)):
-        count += ids[pixel] == pixel + 1
-        ranks[pixel] = count
-    for pixel in range(len(ids)):
-        ranks[pixel] = ranks[ids[pixel] - 1]
-    return ranks
+def _strike_out(pairs: np.ndarray, is_segment: np.ndarray) -> None:
+    for i in range(len(pairs)):
+        is_segment[np.uint32(pairs[i, 1])] = False
+
+
+@kernel
+def _count_up(marks: np.ndarray, count: int, counts: np.ndarray) -> None:
+    for i in range(len(marks)):
+        count += marks[i]
+        counts[i] = count
 
 
 class Forest:
@@ -38,17 +57,11 @@ class Forest:
         """(pixels + 1, 2), complete for these merges."""
         with self._lock:
             if not len(self._links):
-                self._links = _unlinked(pixels)
+                self._links = np.zeros((pixels + 1, 2), np.int32)
+                self._links[:, 1] = NEVER
             _link(self._links, pairs, self._merges)
             self._merges = max(self._merges, len(pairs))
             return self._links
-
-
-@kernel
-def _unlinked(pixels: int) -> np.ndarray:
-    links = np.zeros((pixels + 1, 2), np.int32)
-    links[:, 1] = NEVER
-    return links
 
 
 @kernel

@@ -30,7 +30,8 @@ def starting_segments(
         layout.pixels(mass)[...] += (sums[2] * AFFINITY_ONE).astype(np.int64)
         label = layout.spread(layout.pixels(label).ravel()[ids - 1], np.int32)
     report(progress, 1)
-    following, size = _rings(label)
+    following, size = np.arange(len(label), dtype=np.int32), np.zeros(len(label), np.int32)
+    _form_rings(label, following, size)
     segments = Segments(label, following, following.copy(), size, mass, layout.spread(sizes, np.int32))
     report(progress, 1)
     label_total, joint_total = _entropy_totals(segments)
@@ -39,15 +40,13 @@ def starting_segments(
 
 
 @kernel
-def _rings(label: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each pixel's successor in its segment, and each segment's size."""
-    following, size = np.arange(len(label), dtype=np.int32), np.zeros(len(label), np.int32)
+def _form_rings(label: np.ndarray, following: np.ndarray, size: np.ndarray) -> None:
+    """Fill in each pixel's successor in its segment, and each segment's size."""
     for pixel in range(len(label) - 1, 0, -1):
         segment = label[pixel]
         if segment:
             size[segment] += 1
             following[pixel], following[segment] = following[segment], following[pixel]
-    return following, size
 
 
 @kernel

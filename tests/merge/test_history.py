@@ -49,6 +49,14 @@ def test_lifetimes_count_the_steps_with_a_boundary(history, monkeypatch, band):
     np.testing.assert_array_equal(history.lifetimes(), expected)
 
 
+@pytest.mark.parametrize("band", [1, 7, 1000])
+def test_labels_number_the_ids_in_order(history, monkeypatch, band):
+    monkeypatch.setattr("segmatch_gui.common.bands.BAND_PIXELS", band)
+    for step in range(len(history) + 1):
+        ranks = np.unique(history.ids_at(step), return_inverse=True)[1].reshape(IMAGE.shape)
+        np.testing.assert_array_equal(history.labels_at(step), ranks + 1)
+
+
 def test_joined_at_is_the_first_step_together(history):
     states = np.array([history.labels_at(step) for step in range(len(history) + 1)])
     for pixel in np.ndindex(IMAGE.shape):
