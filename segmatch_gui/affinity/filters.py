@@ -73,9 +73,9 @@ def crests(relief: np.ndarray, progress: Progress | None = None) -> np.ndarray:
         for each in range(part.ndim):
             smooth = _filter(smooth, _bell(_CREST_BLUR, _CREST_SHIFTS[each]), each)
         slope, cracks = _filter(smooth, np.array([-1, 0, 1]), axis), np.zeros(part.shape, np.float32)
-        rising, heights, out = (np.moveaxis(array, axis, 0) for array in (slope > 0, part, cracks))
+        slope, heights, out = (np.moveaxis(array, axis, 0) for array in (slope, part, cracks))
         np.maximum(heights[:-1], heights[1:], out=out[:-1])
-        out[:-1] *= rising[:-1] & ~rising[1:]
+        out[:-1] *= (slope[:-1] > 0) & (slope[1:] <= 0)
         return cracks
 
     return _in_bands(across, range(relief.ndim), relief.shape, _CREST_BLUR, progress)
@@ -88,7 +88,7 @@ def _in_bands(
     sigma: float,
     progress: Progress | None,
 ) -> np.ndarray:
-    """(settings, ...): the responses of filters that blur by up to `sigma` and then look two pixels further."""
+    """(settings, ...): responses of filters that blur by up to `sigma`, then look two pixels further."""
     responses, reach = np.empty((len(settings), *shape), np.float32), len(_bell(sigma)) // 2 + 2
 
     def fill(task: tuple[slice, int]) -> None:
