@@ -156,7 +156,7 @@ class Dock(QWidget):
 
     def is_idle(self) -> bool:
         """Whether every change has been dealt with."""
-        return not self.jobs.busy() and not self._notifier.is_scheduled()
+        return not (self.jobs.busy() or self.results.arrivals or self._notifier.is_scheduled())
 
     def sizeHint(self) -> QSize:
         return QSize(410, 680)

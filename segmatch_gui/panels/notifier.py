@@ -112,13 +112,14 @@ class Notifier(QObject):
 
     def _shut_down(self) -> None:
         self._dock.jobs.close()
+        self._dock.results.arrivals.finish()
         self._dock.overlay.widen()
         self._edited.clear()
         if self._dock.parent() is None:
             self.watcher.stop()
 
     def _on_added(self, layer: Layer) -> None:
-        if is_picture(layer) and not self._dock.results.is_adding:
+        if is_picture(layer) and not self._dock.results.arrivals.is_adding:
             self._dock.image = layer
 
     def _on_removed(self, layer: Layer) -> None:

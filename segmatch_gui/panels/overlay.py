@@ -9,7 +9,7 @@ from napari.layers import Image, Layer
 from .depiction import Drawing
 from .jobs import Jobs, Request
 from .pixels import Pixels
-from .results import Results, is_decoration, selection_kept
+from .results import Results, is_decoration
 from .sight import Sight, Viewport
 
 ROLE = "overlay"
@@ -66,13 +66,6 @@ class Overlay:
         """Cover the whole pictures, for layers that are about to be left on their own."""
         for drawing in list(self._drawings.values()):
             self._widen(drawing)
-
-    def rise_over(self, labels: Layer, pixels: Pixels) -> None:
-        """Lie above a new Labels layer, whose filling would cover a merge that is lit."""
-        layers = self._viewer.layers
-        if (layer := self.layer_over(pixels)) is not None:
-            with selection_kept(self._viewer):
-                layers.move(layers.index(layer), layers.index(labels) + 1)
 
     def hide(self) -> None:
         for layer in self._results.layers(ROLE):

@@ -11,6 +11,7 @@ from napari.components import Dims, ViewerModel
 from napari.layers import Layer
 from qtpy.QtCore import QObject, Signal
 
+from .arrivals import Arrivals
 from .pixels import Pixels
 
 Kind = Literal["image", "labels", "points", "shapes", "vectors"]
@@ -33,7 +34,7 @@ def is_input(layer: Layer) -> bool:
 
 @contextmanager
 def selection_kept(viewer: ViewerModel) -> Iterator[None]:
-    """Undo napari's habit of selecting each new layer, which would also put the user's brush down."""
+    """Undo what moving or removing a layer does to the selection, which would put the user's brush down."""
     selection = viewer.layers.selection
     before = list(selection)
     yield
@@ -75,7 +76,8 @@ class Results(QObject):
         super().__init__()
         self._viewer = viewer
         self._slots: dict[tuple[str, Layer | None], _Slot] = {}
-        self.is_adding = False
+        self.arrivals = Arrivals(viewer)
+        self.arrivals.arrived.connect(self.changed)
         self.stands_for: dict[Layer, Layer] = {}
         """The labeling that an overlay shows, which is what the user means by selecting it."""
 
@@ -88,9 +90,12 @@ class Results(QObject):
         *,
         decoration: bool = False,
         spare: Any = None,
+        beneath: Layer | None = None,
         **options: Any,
     ) -> Layer:
         """Put `data` in the layer "<source> <role>", which is made if need be.
+
+        A new layer reaches the viewer a moment later, or on `arrivals.finish()`.
 
         Parameters
         ----------
@@ -102,6 +107,8 @@ class Results(QObject):
             Whether the layer only illustrates something. Layer pickers and Compare then pass it over.
         spare
             A copy of a large `data` for the layer to own, which saves making one on the main thread.
+        beneath
+            A layer that a new one must not cover.
         **options
             Arguments of `viewer.add_<kind>`. They apply when the layer is made, so that the user's own
             choice of opacity or colour map stays; set what must change on the layer returned.
@@ -115,29 +122,28 @@ class Results(QObject):
         if slot and _is_edited(slot) and not is_decoration(slot.layer):
             self.release(slot.layer, "edited")
         elif slot and not _fits(slot, source, data, kind):
-            self._viewer.layers.remove(slot.layer)
+            self.delete(slot.layer)
         if key not in self._slots:
             options = {"name": f"{source.name} {role}" if source else role, **options}
             options |= source.placement() if source else {}
             options["metadata"] = {MARK: "decoration" if decoration else "result"}
-            layer = self.add(Layer.create(copy.deepcopy(data) if spare is None else spare, options, kind))
+            layer = Layer.create(copy.deepcopy(data) if spare is None else spare, options, kind)
             self._slots[key] = _Slot(layer, kind, source.matrix() if source else None, data)
-        else:
-            with _point_kept(self._viewer.dims):
-                if not _update(self._slots[key], source, data, spare, options):
-                    return self._slots[key].layer
-        layer = self._slots[key].layer
-        self.changed.emit(layer)
-        return layer
+            self.arrivals.expect(layer, beneath)
+            return layer
+        slot = self._slots[key]
+        with _point_kept(self._viewer.dims):
+            is_changed = _update(slot, source, data, spare, options)
+        if is_changed:
+            self.changed.emit(slot.layer)
+        return slot.layer
 
-    def add(self, layer: Layer) -> Layer:
-        """Add a layer to the viewer, leaving the selection and the chosen image as they are."""
-        self.is_adding = True
-        try:
+    def delete(self, layer: Layer) -> None:
+        """Take a layer out of the viewer, leaving the selection as it is."""
+        self.arrivals.finish()  # those who hold the layer hear of its end only from the viewer
+        if layer in self._viewer.layers:
             with selection_kept(self._viewer):
-                return self._viewer.add_layer(layer)
-        finally:
-            self.is_adding = False
+                self._viewer.layers.remove(layer)
 
     def layer(self, role: str, source: Pixels | None) -> Layer | None:
         """The layer that `show` last wrote for this role and source, if it is still there."""
@@ -162,14 +168,16 @@ class Results(QObject):
             if self.is_edited(layer) and not is_decoration(layer):
                 self.release(layer, "edited")
             else:
-                with selection_kept(self._viewer):
-                    self._viewer.layers.remove(layer)
+                self.delete(layer)
 
     def keep(self, layer: Layer, note: str = "kept") -> Layer:
         """A copy of a result, which reruns leave alone."""
         data, state, kind = layer.as_layer_data_tuple()
         state |= {"name": f"{layer.name} ({note})", "metadata": {}}
-        return self.add(Layer.create(copy.deepcopy(data), state, kind))
+        kept = Layer.create(copy.deepcopy(data), state, kind)
+        self.arrivals.expect(kept)
+        self.arrivals.finish()
+        return kept
 
     def release(self, layer: Layer, note: str) -> None:
         """Hand a result layer over to the user."""
@@ -179,6 +187,9 @@ class Results(QObject):
 
     def forget(self, layer: Layer) -> None:
         """Drop every reference to a layer that has gone. Results that came from it stay in the viewer."""
+        for (_, source), slot in self._slots.items():
+            if source is layer:
+                self.arrivals.drop(slot.layer)
         self._slots = {
             key: slot for key, slot in self._slots.items() if slot.layer is not layer and key[1] is not layer
         }

@@ -69,11 +69,11 @@ class SegmentsView:
         is_restyled = self._arranged != (self.layer, is_filled)
         if is_restyled and not is_filled and self.layer is not None:
             self.layer.visible = False
+        self._overlay.show(drawing, self._tab.dock.current_tab.shows_segments)
         if not shown.is_large:
             self._write_labels(shown, visible=is_filled)
         if is_restyled and is_filled and self.layer is not None:
             self.layer.visible = True
-        self._overlay.show(drawing, self._tab.dock.current_tab.shows_segments)
         self._arranged = self.layer, is_filled
         self._note_layers()
         self.keep_button.require(self.missing)
@@ -112,9 +112,10 @@ class SegmentsView:
     def settled_layer(self) -> Layer:
         """The Labels layer, with the labeling that is on screen in it."""
         assert self.shown is not None
-        if (layer := self.layer) is not None and self._written is self.shown.labeling:
-            return layer
-        return self._write_labels(self.shown)
+        if (layer := self.layer) is None or self._written is not self.shown.labeling:
+            layer = self._write_labels(self.shown)
+        self._results.arrivals.finish()
+        return layer
 
     def catch_up(self) -> None:
         """Bring a lagging Labels layer up to date, but bring back none that the user has deleted."""
@@ -136,12 +137,12 @@ class SegmentsView:
     ) -> Layer:
         pixels, labeling, self._layers = shown.picture.pixels, shown.labeling, []
         before = self._results.layer(self.role, pixels)
+        overlay = self._overlay.layer_over(pixels)  # the filling would cover a merge that is lit
         layer = self._results.show(
-            self.role, pixels, labeling.whole(), spare=spare, opacity=FILL, visible=visible
+            self.role, pixels, labeling.whole(), spare=spare, beneath=overlay, opacity=FILL, visible=visible
         )
         if layer is not before:
             layer.colormap = self._colormap()
-            self._overlay.rise_over(layer, pixels)
         self._written = labeling
         self._note_layers()
         return layer

@@ -30,6 +30,7 @@ def save(dock: "Dock", path: Path) -> None:
         "point": [float(coordinate) for coordinate in dock.viewer.dims.point],
         "tab": dock.pages.tabText(dock.pages.currentIndex()),
     }
+    dock.results.arrivals.finish()
     ids, layers = {layer: uuid.uuid4().hex for layer in dock.viewer.layers}, []
     for layer in dock.viewer.layers:
         data, attributes, kind = layer.as_layer_data_tuple()

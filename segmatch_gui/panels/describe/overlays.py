@@ -35,8 +35,11 @@ class Overlays:
             return
         searched = study.matches.picture.pixels
         marks = self._draw(SIMILAR, searched, study.matches.overlay, "image", rgb=True)
+        if searched.layer is pixels.layer:
+            return
+        self._tab.results.arrivals.finish()
         above = self._layers.index(searched.layer) + 1
-        if searched.layer is not pixels.layer and self._layers.index(marks) != above:
+        if self._layers.index(marks) != above:
             # Just above their own image, the marks are covered by whatever covers it.
             with selection_kept(self._tab.viewer):
                 self._layers.move(self._layers.index(marks), above)
@@ -72,7 +75,4 @@ class Overlays:
                 self._hidden.add(role)
 
     def _remove(self, role: str) -> None:
-        layer, _ = self._drawn.pop(role)
-        if layer in self._layers:
-            with selection_kept(self._tab.viewer):
-                self._layers.remove(layer)
+        self._tab.results.delete(self._drawn.pop(role)[0])

@@ -212,6 +212,7 @@ class SegmentTab(Tab):
             )
             self.summary.setText("{:,} and {:,} segments above, {:,} and {:,} below.".format(*answer[1]))
             if is_new:
+                self.results.arrivals.finish()
                 self.viewer.reset_view()
 
         def work(progress: Progress) -> tuple[np.ndarray, list[int]]:
