@@ -43,7 +43,7 @@ def export_labels(tab: Tab, view: SegmentsView) -> None:
 def export_picture(tab: Tab, view: SegmentsView) -> None:
     """Export the picture with its overlay. A small picture is magnified."""
     if (shown := view.shown) is not None:
-        style, hues, plane = view.style, view.hues, shown.picture.pixels.plane_at(tab.viewer.dims.point)
+        style, hues, plane = view.style, view.hues, shown.picture.pixels.plane_on_screen(tab.viewer.dims)
         name = f"{shown.picture.pixels.name} {view.role} picture.png"
         export(
             tab,

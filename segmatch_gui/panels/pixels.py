@@ -10,7 +10,7 @@ from napari.components import Dims
 from napari.layers import Labels, Layer
 
 from ..common.limits import check_pixel_count
-from .units import unit_ratios
+from .units import point_on_screen, unit_ratios
 
 Scope = Literal["This slice", "Each slice", "3D", "As channels"]
 """What to do with the axis of a stack that is not on screen."""
@@ -176,6 +176,9 @@ class Pixels:
         nearest = np.clip(np.rint(self.locate(position)), 0, np.subtract(self.shape, 1)).astype(int)
         return tuple(slice(None) if axis in self.plane_axes else int(i) for axis, i in enumerate(nearest))
 
+    def plane_on_screen(self, dims: Dims) -> tuple[int | slice, ...]:
+        return self.plane_at(point_on_screen(dims, self.units))
+
     def index_at(self, position: Sequence[float]) -> tuple[int, ...] | None:
         """The index of the pixel at a world position, or None outside the block."""
         index = np.rint(self.locate(position))
@@ -202,7 +205,7 @@ def pixels_of(layer: Layer, dims: Dims, scope: Scope = "This slice", level: int 
     to_world[:-1, :-1] = np.transpose([layer.data_to_world(step) - origin for step in np.diag(factors)])
     # A coarse pixel is centred on the fine pixels that it covers.
     to_world[:-1, -1] = layer.data_to_world((factors - 1) / 2)
-    point = np.rint(np.linalg.solve(to_world, [*dims.point[offset:], 1])).astype(int)
+    point = np.rint(np.linalg.solve(to_world, [*point_on_screen(dims, layer.units)[offset:], 1])).astype(int)
     window = []
     for axis, side in enumerate(source.shape[: layer.ndim]):
         index = int(np.clip(point[axis], 0, side - 1))

@@ -9,6 +9,7 @@ from napari.layers import Layer, Shapes
 from .picker import LayerPicker
 from .pixels import PYRAMID_PIXELS, Pixels, Scope, pixels_of
 from .results import is_input, select_only
+from .units import world_points
 
 
 class RegionPicker(LayerPicker):
@@ -25,9 +26,10 @@ class RegionPicker(LayerPicker):
     def start_drawing(self) -> None:
         """Put a rectangle tool in the user's hand."""
         if self.layer is None:
-            self.layer = self._viewer.add_shapes(
-                name="region", ndim=2, face_color="transparent", edge_color="white", opacity=1
-            )
+            look = {"face_color": "transparent", "edge_color": "white", "opacity": 1}
+            # With a layer in pixels among others in metres, napari would give up converting any.
+            units = self._viewer.dims.units[-2:] if self._viewer.dims.units else None
+            self.layer = self._viewer.add_shapes(name="region", ndim=2, units=units, **look)
         layer = self.layer
         select_only(self._viewer, [layer])
         layer.visible, layer.mode = True, "add_rectangle"
@@ -36,7 +38,7 @@ class RegionPicker(LayerPicker):
         """The part of `layer` inside the region. A pyramid is read as finely as the region allows."""
         if self.layer is None or not self.layer.data:
             return pixels_of(layer, dims, scope)
-        vertices = [self.layer.data_to_world(vertex) for vertex in self.layer.data[-1]]
+        vertices = world_points(self.layer, self.layer.data[-1], dims, layer.units)
         for level in itertools.count():
             block = _cropped(pixels_of(layer, dims, scope, level), vertices)
             if np.prod(block.shape) <= PYRAMID_PIXELS or level + 1 == len(layer.level_shapes):
@@ -44,7 +46,7 @@ class RegionPicker(LayerPicker):
         return block
 
 
-def _cropped(block: Pixels, vertices: list[tuple[float, ...]]) -> Pixels:
+def _cropped(block: Pixels, vertices: np.ndarray) -> Pixels:
     corners = np.array([block.locate(vertex) for vertex in vertices])
     box = [slice(None)] * len(block.shape)
     for axis in block.plane_axes:

@@ -5,6 +5,8 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from napari.components import Dims
+from napari.layers import Layer
 
 Units = Sequence[Any] | None
 """A pint unit for each axis. The viewer has None where its layers' units have nothing in common."""
@@ -17,6 +19,18 @@ def unit_ratios(old: Units, new: Units, count: int) -> np.ndarray:
         for axis in range(-min(count, len(old), len(new)), 0):
             ratios[axis] = _ratio(old[axis], new[axis])
     return ratios
+
+
+def point_on_screen(dims: Dims, units: Units) -> list[float]:
+    """Where the viewer's sliders stand, in the world coordinates of a layer that has these units."""
+    return list(unit_ratios(dims.units, units, dims.ndim) * dims.point)
+
+
+def world_points(layer: Layer, points: np.ndarray, dims: Dims, units: Units) -> np.ndarray:
+    """Where a layer's points are drawn, in the world coordinates of another layer that has these units."""
+    world = np.array([layer.data_to_world(point) for point in points])
+    count = world.shape[1]
+    return world * unit_ratios(layer.units, dims.units, count) * unit_ratios(dims.units, units, count)
 
 
 @cache

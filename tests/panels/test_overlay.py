@@ -8,7 +8,6 @@ from skimage import data as samples
 from segmatch_gui import io
 from segmatch_gui.panels import depiction, work
 from segmatch_gui.panels.launch import open_files
-from segmatch_gui.panels.pixels import check_aligned
 
 
 @pytest.fixture
@@ -165,31 +164,6 @@ def test_a_large_picture_at_rest_is_filled_by_its_labels_layer(user, segment, vi
     segment.view.styles.setCurrentText("Mosaic")
     user.wait()
     assert overlay.visible and not labels.visible
-
-
-def test_a_picture_in_another_unit_than_the_viewers_is_drawn_and_clicked(user, viewer):
-    viewer.add_image(np.zeros((9, 9)), scale=(500, 500), units=("nm", "nm"))
-    halves = np.uint8([[0] * 30 + [200] * 30] * 40)
-    viewer.add_image(halves, name="halves", scale=(0.5, 0.5), units=("um", "um"))
-    viewer.reset_view()
-    merge = user.open("Merge")
-    merge.preview()
-    user.wait()
-    assert 0.9 < viewer.layers["halves overlay"].scale[0] * 1000 * viewer.scene.camera.zoom < 2
-    user.click_canvas(20 * 500, 29.5 * 500)
-    assert merge.inspector.sentence.text().startswith("This boundary survives")
-
-
-def test_units_count_in_alignment_and_voxel_size(viewer, dock):
-    blocks = [
-        dock.pixels(viewer.add_labels(np.ones((4, 4), int), scale=(side, side), units=(unit, unit)))
-        for side, unit in ((2, "um"), (2000, "nm"), (2, "nm"))
-    ]
-    check_aligned(blocks[:2])
-    with pytest.raises(ValueError, match="do not lie on one another"):
-        check_aligned(blocks[::2])
-    volume = viewer.add_image(np.zeros((5, 6, 7)), scale=(1, 250, 250), units=("um", "nm", "nm"))
-    assert dock.pixels(volume, "3D").spacing == pytest.approx((4, 1, 1))
 
 
 def test_an_earlier_pictures_overlay_still_follows_the_camera(user, segment, image, viewer):

@@ -72,7 +72,7 @@ def _patch_like(
     return (patch if model.dtype.kind == "f" else np.rint(patch)).astype(model.dtype)
 
 
-def place_of(pixels: Pixels, world_vertices: list[tuple[float, ...]]) -> tuple[int, ...]:
+def place_of(pixels: Pixels, world_vertices: np.ndarray) -> tuple[int, ...]:
     """The box of whole pixels around a shape."""
     corners = np.array([pixels.locate(vertex) for vertex in world_vertices])
     first, last = np.rint(corners.min(axis=0) + 0.5), np.rint(corners.max(axis=0) + 0.5)

@@ -14,6 +14,7 @@ from .. import dialogs
 from ..pixels import Pixels
 from ..results import select_only
 from ..tab import Tab
+from ..units import world_points
 from ..widgets import Button, MenuButton, row
 from .examples import Box, Recipe, place_of
 
@@ -86,7 +87,9 @@ class Sources(QObject):
         shapes = next((s for s, source in self.drawings.items() if source.key == pixels.key), None)
         if shapes is None:
             look = {"face_color": "transparent", "edge_color": "white", "opacity": 1}
-            shapes = viewer.add_shapes(name=f"{pixels.name} exemplars", ndim=2, **look)
+            shapes = viewer.add_shapes(
+                name=f"{pixels.name} exemplars", ndim=2, units=pixels.units[-2:], **look
+            )
             shapes.current_edge_width = max(pixels.shape) / 300 * abs(pixels.layer.scale[-1])
             self._follow(shapes, pixels)
         select_only(viewer, [shapes])
@@ -118,8 +121,9 @@ class Sources(QObject):
             self.changed.emit()
 
     def _read_drawings(self) -> list[Box]:
+        dims = self._tab.viewer.dims
         boxes = [
-            Box(pixels, place_of(pixels, [shapes.data_to_world(vertex) for vertex in shape]))
+            Box(pixels, place_of(pixels, world_points(shapes, shape, dims, pixels.units)))
             for shapes, pixels in self.drawings.items()
             for shape in shapes.data
         ]

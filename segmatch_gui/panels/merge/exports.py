@@ -69,7 +69,7 @@ class Exports(MenuButton):
         if frame is None:
             raise ValueError("Slices that are merged one by one have no single run. Choose “This slice”.")
         subject = frame.run.recipe.subject
-        plane = subject.picture.pixels.plane_at(self._tab.viewer.dims.point) if subject.picture else ()
+        plane = subject.picture.pixels.plane_on_screen(self._tab.viewer.dims) if subject.picture else ()
         return frame, subject.layers[0].name, plane
 
     def _labels(self) -> None:
