@@ -14,7 +14,7 @@ from qtpy.QtCore import QObject, Signal
 from .arrivals import Arrivals
 from .pixels import Pixels
 
-Kind = Literal["image", "labels", "points", "shapes", "vectors"]
+Kind = Literal["image", "labels", "points", "vectors"]
 
 MARK = "segmatch"
 """The key in a layer's metadata whose value is "result" or "decoration"."""
@@ -133,7 +133,7 @@ class Results(QObject):
             return layer
         slot = self._slots[key]
         with _point_kept(self._viewer.dims):
-            is_changed = _update(slot, source, data, spare, options)
+            is_changed = _update(slot, source, data, spare)
         if is_changed:
             self.changed.emit(slot.layer)
         return slot.layer
@@ -211,7 +211,7 @@ def _laid_over(source: Pixels, data: Any, kind: Kind) -> Any:
         return source.expand(data)
     if kind == "vectors" and len(data) == 0:  # napari cannot draw an empty 2D Vectors layer in its 3D view
         data = np.zeros((1, 2, len(source.shape)))
-    return [source.embed(shape) for shape in data] if kind == "shapes" else source.embed(data)
+    return source.embed(data)
 
 
 def _is_same(first: np.ndarray, second: np.ndarray) -> bool:
@@ -221,15 +221,7 @@ def _is_same(first: np.ndarray, second: np.ndarray) -> bool:
 
 
 def _is_edited(slot: _Slot) -> bool:
-    if slot.kind == "shapes":
-        now = slot.layer.data
-        return len(now) != len(slot.written) or not all(map(_same_vertices, now, slot.written))
     return slot.kind in ("labels", "points") and not np.array_equal(slot.layer.data, slot.written)
-
-
-def _same_vertices(now: np.ndarray, written: np.ndarray) -> bool:
-    # napari stores float32, and turns two corners of a rectangle into four.
-    return all(np.allclose(bound(now, 0), bound(written, 0), atol=1e-2) for bound in (np.min, np.max))
 
 
 def _fits(slot: _Slot, source: Pixels | None, data: Any, kind: Kind) -> bool:
@@ -238,22 +230,18 @@ def _fits(slot: _Slot, source: Pixels | None, data: Any, kind: Kind) -> bool:
     return kind not in ("image", "labels") or data.ndim == slot.written.ndim
 
 
-def _update(slot: _Slot, source: Pixels | None, data: Any, spare: Any, options: dict[str, Any]) -> bool:
+def _update(slot: _Slot, source: Pixels | None, data: Any, spare: Any) -> bool:
     """Write to a layer, and say whether that changed it."""
     layer, before, slot.written = slot.layer, slot.written, data
     moved = source is not None and not np.array_equal(slot.matrix, source.matrix())  # type: ignore[arg-type]
     if slot.kind in ("labels", "points") and not moved and _is_same(before, data):
         return False
-    is_grid = slot.kind in ("image", "labels")
     if spare is not None:
         layer.data = spare
-    elif is_grid and (layer.data.shape, layer.data.dtype) == (data.shape, data.dtype):
+    elif slot.kind != "points" and (layer.data.shape, layer.data.dtype) == (data.shape, data.dtype):
         # Writing in place spares napari from working out the extent of the scene again.
         layer.data[...] = data
         layer.refresh(extent=False, thumbnail=False)
-    elif slot.kind == "shapes":
-        layer.data = []
-        layer.add(data, shape_type=options.get("shape_type", "rectangle"))
     else:
         layer.data = data.copy()
     if source is not None and moved:

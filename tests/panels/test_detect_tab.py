@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from napari.utils.color import ColorArray
 from PIL import Image
 from qtpy.QtCore import QEvent, QPointF, Qt
 from qtpy.QtGui import QMouseEvent
@@ -7,12 +8,26 @@ from qtpy.QtWidgets import QApplication
 from skimage import data as samples
 
 from segmatch_gui.panels import dialogs
+from segmatch_gui.panels.plots import GREEN, ORANGE
 
 COINS = samples.coins()[::2, ::2].copy()
 
 
 def rectangle(top, left, height, width):
     return np.array([[top, left], [top + height, left + width]]) - 0.5
+
+
+def strokes_in(viewer, *colours):
+    layer = viewer.layers["coins detections"]
+    is_inked = np.isclose(layer.edge_color[:, None], ColorArray(list(colours))).all(axis=2).any(axis=1)
+    return layer.data[is_inked & layer.data[:, 1].any(axis=1)]
+
+
+def drawn_boxes(viewer, *colours):
+    """Top, left, height and width, from the middles of each four sides."""
+    strokes = strokes_in(viewer, *colours)
+    middles = (strokes[:, 0] + strokes[:, 1] / 2).reshape(-1, 4, 2)
+    return np.hstack([middles.min(axis=1) + 0.5, np.ptp(middles, axis=1)])
 
 
 @pytest.fixture
@@ -29,9 +44,13 @@ def tab(viewer, user):
 def test_one_box_finds_the_coins_and_the_threshold_is_live(tab, viewer, user):
     np.testing.assert_allclose(tab.found.boxes[0, :4], (48, 63, 28, 28), atol=1)
     assert viewer.layers["coins similarity"].data.shape == COINS.shape and user.fits()
-    assert viewer.layers["coins detections"].nshapes == len(tab.found.boxes) > 5
+    assert len(tab.found.boxes) > 5
+    np.testing.assert_allclose(drawn_boxes(viewer, GREEN, ORANGE), tab.found.boxes[:, :4], atol=1e-3)
+    tab.found.ranking.setCurrentIndex(2)
+    np.testing.assert_allclose(drawn_boxes(viewer, ORANGE), tab.found.boxes[2:3, :4], atol=1e-3)
     tab.found.slider.setValue(tab.found.slider.maximum())
-    assert viewer.layers["coins detections"].nshapes == 1
+    np.testing.assert_allclose(drawn_boxes(viewer, GREEN, ORANGE), tab.found.boxes[:1, :4], atol=1e-3)
+    assert len(strokes_in(viewer, "white")) == 1  # the digit 1
 
 
 def test_the_result_follows_the_box_and_other_images(tab, viewer, user):

@@ -3,20 +3,23 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from napari.utils.color import ColorArray
 from qtpy.QtCore import QSignalBlocker, Qt
 from qtpy.QtWidgets import QLabel, QSlider
 
 from ...detect import Match
+from ..pixels import Pixels
 from ..plots import GREEN, ORANGE
 from ..tab import Tab
 from ..widgets import Button, Check, Choice, column, row, set_tip
 from .answers import Answer
 from .examples import Box
+from .outlines import BOX_RANKS, MOST_DRAWN, outlines
 from .views import MatchView
 
 HEAT, BOXES = "similarity", "detections"
-MOST_DRAWN = 100
 _STEPS = 1000
+_INKS = np.asarray(ColorArray(["white", GREEN, ORANGE]))  # a number, a box, the picked box
 # Clear where the score is low, so that the picture shows through.
 _GLOW = {
     "name": "similarity",
@@ -122,35 +125,30 @@ class Found:
         if self.answer is None or count == self._listed:
             return
         self._listed = count
-        corners = [np.array([box[:2], box[:2] + box[2:4]]) - 0.5 for box in boxes]
-        rectangles = [corner[[[0, 0], [0, 1], [1, 1], [1, 0]], [0, 1]] for corner in corners]
-        width = max(self.answer.pixels.shape) / 300
-        look = {"face_color": "transparent", "edge_color": GREEN, "edge_width": width, "opacity": 1}
-        layer = self._tab.results.layer(BOXES, self.answer.pixels)
-        if rectangles or layer is not None:
-            layer = self._tab.results.show(
-                BOXES, self.answer.pixels, rectangles, "shapes", decoration=True, **look
-            )
-        if rectangles and layer is not None:
-            ranks = [str(n + 1) for n in range(len(boxes))]
-            layer.edge_width = width
-            layer.text = {"string": ranks, "color": "white", "anchor": "upper_left", "size": 9}
         with QSignalBlocker(self.ranking):
             index = self.ranking.currentIndex()
             self.ranking.clear()
             self.ranking.addItems([f"{n} of {count:,}: score {s:.3f}" for n, s in enumerate(boxes[:, 4], 1)])
             self.ranking.setCurrentIndex(min(max(index, 0), len(boxes) - 1))
         self.allow_marks(self._can_mark)
+        self._outline(self.answer.pixels, boxes)
         self._explain()
+
+    def _outline(self, pixels: Pixels, boxes: np.ndarray) -> None:
+        results, width = self._tab.results, max(pixels.shape) / 300
+        if len(boxes) or results.layer(BOXES, pixels) is not None:
+            look = {"edge_width": width, "vector_style": "line", "opacity": 1}
+            results.show(BOXES, pixels, outlines(boxes, width), "vectors", decoration=True, **look)
 
     def _explain(self) -> None:
         answer, index = self.answer, self.ranking.currentIndex()
         self.match.setVisible(index >= 0)
         if answer is None or index < 0:
             return
-        layer = self._tab.results.layer(BOXES, answer.pixels)
-        if layer is not None and layer.nshapes:
-            layer.edge_color = [ORANGE if n == index else GREEN for n in range(layer.nshapes)]
+        if (layer := self._tab.results.layer(BOXES, answer.pixels)) is not None:
+            colours = _INKS[np.where(index == BOX_RANKS, 2, BOX_RANKS >= 0)]
+            if not np.array_equal(layer.edge_color, colours):
+                layer.edge_color = colours
 
         def work(_: object) -> Match:
             image, options = answer.pixels.read(), {"channels": answer.pixels.channels}
