@@ -1,5 +1,6 @@
 """Coarse results that come at once, while the full one waits for the hand to rest."""
 
+import math
 import time
 from collections.abc import Callable
 
@@ -14,16 +15,12 @@ SHOWN_PREVIEW_PIXELS = 400_000
 REST_SECONDS = 0.12
 
 
-def wants_preview(picture: Picture) -> bool:
-    """Whether a coarse result would come much sooner than the full one."""
-    return picture.size > 5 * PREVIEW_PIXELS
-
-
-def preview(picture: Picture, segmenter: Callable[[int], np.ndarray]) -> Depiction:
+def preview(picture: Picture, segmenter: Callable[[int], np.ndarray], least_step: float = 1) -> Depiction:
     """A quick likeness of a result. `segmenter(step)` gives the labels of `picture.thinned(step)`."""
-    shown = picture.thinned(picture.step_for(SHOWN_PREVIEW_PIXELS))
-    factor = shown.step_for(PREVIEW_PIXELS)
-    labels = segmenter(picture.step_for(SHOWN_PREVIEW_PIXELS) * factor)
+    shown_step = picture.step_for(SHOWN_PREVIEW_PIXELS)
+    shown = picture.thinned(shown_step)
+    factor = max(shown.step_for(PREVIEW_PIXELS), math.ceil(least_step / shown_step))
+    labels = segmenter(shown_step * factor)
     for axis, side in enumerate(shown.pixels.shape):
         labels = labels.take((np.arange(side) + factor // 2) // factor, axis, mode="clip")
     return Depiction(shown, Labeling(labels), is_preview=True)

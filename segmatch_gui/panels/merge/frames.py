@@ -8,11 +8,12 @@ import numpy as np
 from ...common.progress import Progress
 from ..depiction import Depiction, Drawing, Labeling, Lit, Look, Style
 from ..picture import Picture
-from ..previews import preview, wants_preview
+from ..previews import PREVIEW_PIXELS, preview
 from .run import Recipe, Run
 from .subjects import Cloud, OneImage
 
 RASTER_SIDE = 480
+STEPS_ACROSS_D = 4  # at most, in a preview, since its time grows with the disc
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,15 +69,14 @@ class Frame:
 
 def has_preview(recipe: Recipe) -> bool:
     """Whether a coarse result is much quicker than the full one. A mean of many pictures is slow to read."""
-    return isinstance(recipe.subject, OneImage) and wants_preview(recipe.subject.picture)
+    return isinstance(recipe.subject, OneImage) and recipe.subject.picture.step_for(PREVIEW_PIXELS) > 1
 
 
-def preview_of(recipe: Recipe, look: Look, progress: Progress) -> Drawing:
-    """A quick likeness of the end of a run."""
-    assert recipe.subject.picture is not None
-    return preview(recipe.subject.picture, lambda step: recipe.thinned(step).history(progress).labels).draw(
-        look
-    )
+def preview_of(recipe: Recipe, look: Look, _: Progress) -> Drawing:
+    """A quick likeness of the end of a run. Listening for a cancel would take threads, which delay it."""
+    picture, least_step = recipe.subject.picture, recipe.settings.radius / STEPS_ACROSS_D
+    assert picture is not None
+    return preview(picture, lambda step: recipe.thinned(step).history(None).labels, least_step).draw(look)
 
 
 def slices_of(recipe: Recipe, look: Look, progress: Progress) -> Drawing:

@@ -289,7 +289,7 @@ class MergeTab(Tab):
             self.view.show(drawing)
             self.inspector.clear("A coarse preview")
             self.update_controls()
-            self._paint_again()
+            self._stillness.start(0)  # the canvas is painted first
 
     def _show_slices(self, drawing: Drawing) -> None:
         self.view.show(drawing)

@@ -13,7 +13,7 @@ from ..controls import Form
 from ..depiction import Depiction, Drawing, Labeling, Look
 from ..export import export_button
 from ..picture import Picture
-from ..previews import preview, wants_preview
+from ..previews import PREVIEW_PIXELS, preview
 from ..segments import SegmentsView
 from ..sight import Sight
 from ..tab import NO_IMAGE, Tab
@@ -111,7 +111,7 @@ class SegmentTab(Tab):
                 self._show((drawing, 0))
 
         self._is_complete = False
-        if is_slow and wants_preview(plane):
+        if is_slow and plane.size > 5 * PREVIEW_PIXELS:
             self.run("preview", draw_preview, show_preview, layers=layers, follow=True, failed=lambda _: None)
         self.run(
             "segment",
