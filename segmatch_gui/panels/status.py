@@ -64,7 +64,9 @@ class StatusLine(QWidget):
     def _tick(self) -> None:
         self._update()
         if slow := self._slow_job():
+            self.bar.setUpdatesEnabled(False)  # or it would repaint at once, which costs a frame of its own
             self.bar.setValue(round(100 * slow[1].share))
+            self.bar.setUpdatesEnabled(True)
 
     def _slow_job(self) -> tuple[Request, Job] | None:
         jobs, now = self._jobs.titled(), time.monotonic()

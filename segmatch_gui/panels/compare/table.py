@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from napari.components import ViewerModel
-from qtpy.QtCore import Qt, Signal
+from qtpy.QtCore import QRectF, Qt, Signal
+from qtpy.QtGui import QColor, QPainter, QTransform
 from qtpy.QtWidgets import QGridLayout, QLabel, QWidget
 
 from ..plots import PINK, Plot
@@ -45,6 +46,31 @@ class ScoreTable(QWidget):
                 cell.setText("–" if value is None else f"{value:.4f}")
 
 
+class Numbers(pg.GraphicsObject):
+    """A score in each unit square. One item writes them all, since an item for each is slow to make."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._scores = self._is_bright = np.empty((0, 0))
+
+    def write(self, scores: np.ndarray, is_bright: np.ndarray) -> None:
+        self.prepareGeometryChange()
+        self._scores, self._is_bright = scores, is_bright
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(0, 0, *self._scores.shape[::-1])
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        to_screen = painter.worldTransform()
+        painter.setWorldTransform(QTransform())  # or the text would stretch with the cells
+        for down, across in np.argwhere(np.isfinite(self._scores)).tolist():
+            painter.setPen(QColor("black" if self._is_bright[down, across] else "white"))
+            cell = to_screen.mapRect(QRectF(across, down, 1, 1))
+            painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, f"{self._scores[down, across]:.2f}")
+        painter.setWorldTransform(to_screen)
+
+
 class HeatMap(Plot):
     """A grid of scores, in which NaN is blank. `chosen` gives the row and column of a clicked cell."""
 
@@ -57,8 +83,9 @@ class HeatMap(Plot):
         self._image.setColorMap(pg.colormap.get("viridis"))
         self._frame = self.plot(pen=pg.mkPen(PINK, width=3))
         self._frame.setZValue(1)
-        self._numbers: list[pg.TextItem] = []
+        self._numbers = Numbers()
         self.addItem(self._image)
+        self.addItem(self._numbers)
         self.invertY()
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.scene().sigMouseClicked.connect(self._on_click)
@@ -74,9 +101,6 @@ class HeatMap(Plot):
             ticks = [(index + 0.5, name) for index, name in enumerate(names)]
             self.getAxis(side).setTicks([ticks[:: 1 + len(names) // MOST_TICKS]])
             self.getAxis(side).setStyle(tickLength=0)  # a tick beside a score reads as a minus sign
-        for number in self._numbers:
-            self.removeItem(number)
-        self._numbers = []
         self.mark(None)
         if self.isHidden():
             return
@@ -84,11 +108,7 @@ class HeatMap(Plot):
         shades = (scores - dark) / ((bright - dark) or 1)
         self._image.setImage(shades, levels=(0, 1))
         self.setRange(xRange=(0, scores.shape[1]), yRange=(0, scores.shape[0]), padding=0)
-        for down, across in np.argwhere(np.isfinite(scores)) if max(scores.shape) <= NUMBERED_CELLS else ():
-            ink = "k" if shades[down, across] > 0.55 else "w"
-            self._numbers.append(pg.TextItem(f"{scores[down, across]:.2f}", ink, anchor=(0.5, 0.5)))
-            self._numbers[-1].setPos(across + 0.5, down + 0.5)
-            self.addItem(self._numbers[-1])
+        self._numbers.write(scores if max(scores.shape) <= NUMBERED_CELLS else scores[:0], shades > 0.55)
 
     def mark(self, cell: Sequence[int] | None) -> None:
         """Frame one cell."""

@@ -133,10 +133,9 @@ class ClustersLesson(Lesson):
         for figure, labels, name in ((true, here.truth, "True"), (found, here.found, "Found")):
             figure.frame(f"{name} clusters: {labels.max() + 1}", (-reach, reach), (-reach, reach))
             # Ranking in order of appearance gives a cluster that is found its true colour.
-            for rank, label in enumerate(dict.fromkeys(labels.tolist())):
-                colour = COLOURS[rank] if rank < len(COLOURS) else pg.intColor(7 * rank, 17, sat=170)
-                x, y = here.points[labels == label].T
-                figure.dots(x, y, colour, 10)
+            ranks = {label: rank for rank, label in enumerate(dict.fromkeys(labels.tolist()))}
+            x, y = here.points.T
+            figure.dots(x, y, [_colour(ranks[label]) for label in labels.tolist()], 10)
         x, y = min(here.points, key=np.linalg.norm)
         true.circle(x, y, cloud.radius, true.ink)
         true.line([x, x - cloud.radius], [y, y], true.ink, 2)
@@ -159,6 +158,10 @@ class ClustersLesson(Lesson):
         self.shape = start.shape
         for form in self.forms.values():
             form.value = start
+
+
+def _colour(rank: int) -> str:
+    return COLOURS[rank] if rank < len(COLOURS) else pg.intColor(7 * rank, 17, sat=170).name()
 
 
 def _verdict(answer: Sweep) -> str:

@@ -1,6 +1,7 @@
 """A lesson's picture or chart, with lines and text large enough for a classroom."""
 
 import math
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyqtgraph as pg
 from napari.components import ViewerModel
 from numpy.typing import ArrayLike
 from qtpy.QtCore import Qt, Signal
-from qtpy.QtGui import QFont, QMouseEvent
+from qtpy.QtGui import QBrush, QFont, QMouseEvent
 from qtpy.QtWidgets import QLabel, QSizePolicy
 
 from ..plots import BLUE, GREEN, ORANGE, PINK, Plot
@@ -76,10 +77,12 @@ class Figure(Plot):
         turn = np.linspace(0, 2 * np.pi, 65)
         self.line(x + radius * np.cos(turn), y + radius * np.sin(turn), colour, 3)
 
-    def dots(self, x: ArrayLike, y: ArrayLike, colour: Any, size: float = 16, **options: Any) -> None:
-        """Dots of one colour, `size` pixels wide; with `pxMode=False`, that many units."""
+    def dots(
+        self, x: ArrayLike, y: ArrayLike, colour: str | list[str], size: float = 16, **options: Any
+    ) -> None:
+        """Dots of one colour or each of its own, `size` pixels wide; with `pxMode=False`, that many units."""
         size *= self._zoom if options.get("pxMode", True) else 1
-        brush, pen = pg.mkBrush(colour), pg.mkPen(DARK)
+        brush, pen = list(map(_brush, colour)) if isinstance(colour, list) else _brush(colour), pg.mkPen(DARK)
         self.addItem(pg.ScatterPlotItem(np.ravel(x), np.ravel(y), brush=brush, pen=pen, size=size, **options))
 
     def box(self, x: float, y: float, width: float, height: float, colour: Any, edge: Any = None) -> None:
@@ -123,6 +126,12 @@ class Figure(Plot):
         font = QFont()
         font.setPixelSize(round(size * self._zoom))
         return font
+
+
+@cache
+def _brush(colour: str) -> QBrush:
+    """pyqtgraph draws a dot's picture anew for each brush that is another object."""
+    return pg.mkBrush(colour)
 
 
 def heat(shares: np.ndarray) -> np.ndarray:
