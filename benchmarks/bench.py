@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from qtpy.QtCore import QEventLoop, QTimer
+from qtpy.QtCore import QEvent, QEventLoop, QTimer
 from qtpy.QtWidgets import QApplication, QOpenGLWidget
 
 import segmatch_gui as sm
@@ -16,7 +16,7 @@ REPEATS = 15
 
 
 class Stalls(NamedTuple):
-    """The longest that the event loop was held: apart from adding layers, and for that."""
+    """The longest that the event loop was held: apart from making and adding layers, and for that."""
 
     working: float
     adding: float
@@ -32,7 +32,7 @@ class Bench:
         self.dock.results.changed.connect(self._note_change)
         self.viewer.layers.events.inserted.connect(self._note_adding)
         self._beats: list[tuple[float, bool]] = []
-        self._is_adding, self._added_at = False, -1
+        self._is_adding, self._added_at, self._waiting = False, -1, 0
         self._heart = QTimer()
         self._heart.timeout.connect(self._beat)
         self._heart.start(2)
@@ -42,6 +42,7 @@ class Bench:
     def wait(self, condition: Callable[[], object] | None = None) -> None:
         while not (condition or self.dock.is_idle)():
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # as a running event loop does
 
     def rest(self, seconds: float) -> None:
         end = time.perf_counter() + seconds
@@ -92,7 +93,8 @@ class Bench:
         return Stalls(seconds, statistics.median(adding))
 
     def _beat(self) -> None:
-        self._beats.append((time.perf_counter(), self._is_adding))
+        before, self._waiting = self._waiting, len(self.dock.results.arrivals)
+        self._beats.append((time.perf_counter(), self._is_adding or self._waiting > before))
         self._is_adding = self.frames == self._added_at  # a new layer's first frame belongs to its adding
 
     def _count_frame(self) -> None:

@@ -12,9 +12,9 @@ from skimage.color import rgb2gray
 
 import segmatch_gui as sm
 
+from .goals import Goal, note
+from .pictures import IMAGES
 from .timing import data_folder, race
-
-IMAGES = ("134035", "19021", "285079", "41033", "86016")  # every twentieth of the set, by name
 
 
 def shifted_array_similarity(first, second, tuned, sigma=10, radius=5):
@@ -96,14 +96,21 @@ def compare_on(data, name):
         loop = partial(shifted_array_similarity, image, other, tuned)
         np.testing.assert_allclose(similarity(), loop(), atol=1e-5)
         race(f"{name}: Bayesian similarity / {peer}", similarity, loop, goal)
-    race(f"{name}: merging / Higra", merge, lambda: average_linkage(image), 10)
-    race(f"{name}: merging / SLIC and merge_hierarchical", merge, lambda: slic_and_merge(image), 2)
-    race(f"{name}: merging / felzenszwalb", merge, felzenszwalb)
+    for goal, title, peer in (
+        (Goal.HIGRA, "Higra", partial(average_linkage, image)),
+        (Goal.SLIC, "SLIC and merge_hierarchical", partial(slic_and_merge, image)),
+        (Goal.FELZENSZWALB, "felzenszwalb", felzenszwalb),
+    ):
+        note(goal, race(f"{name}: merging / {title}", merge, peer, goal.value[1]), f"image {name}")
     race(f"{name}: labels_at / felzenszwalb", lambda: history.labels_at(len(history)), felzenszwalb, 10)
     peak = peak_megabytes(f"sm.greedy_merge(sm.image_affinity(sm.read_image({str(path)!r})))")
     print(f"{name}: a process that merges peaks at {peak:.0f} MB")
 
 
-if __name__ == "__main__":
+def main():
     for name in IMAGES:
         compare_on(data_folder(), name)
+
+
+if __name__ == "__main__":
+    main()

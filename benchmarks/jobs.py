@@ -18,7 +18,8 @@ from segmatch_gui.oversegment.parameters import METHODS, OversegmentParameters
 from segmatch_gui.panels.jobs import Job
 
 from .bench import Bench
-from .pictures import SHAPES, photograph, tiled
+from .goals import Goal, note
+from .pictures import KINDS, SHAPES, photograph, picture
 from .timing import data_folder
 
 Action = Callable[[], object]
@@ -44,10 +45,10 @@ def comparing(bench: Bench) -> Action:
     labels = sm.oversegment(bench.dock.image.data)
     bench.viewer.add_labels(labels, name="first")
     bench.viewer.add_labels(np.roll(labels, 3, axis=1), name="second")
-    tab = bench.dock.open_tab("Compare")
+    bench.viewer.layers.select_all()
 
     def compare() -> None:
-        tab.all_button.click()
+        tab = bench.dock.open_tab("Compare")
         for view in (tab.matrix, tab.pair, tab.people):
             tab.views.setCurrentWidget(view)
             bench.wait()
@@ -55,12 +56,36 @@ def comparing(bench: Bench) -> Action:
     return compare
 
 
+def tuning(bench: Bench) -> Action:
+    bench.viewer.add_labels(sm.oversegment(bench.dock.image.data, n_segments=20))
+    tab = bench.dock.open_tab("Compare")
+    tab.views.setCurrentWidget(tab.tuning)
+
+    def tune() -> None:
+        end = time.perf_counter() + 10
+        tab.tuning.image_button.click()
+        bench.wait(lambda: bench.dock.is_idle() or time.perf_counter() > end)
+        bench.dock.status.cancel()
+
+    return tune
+
+
+def sweeping(bench: Bench) -> Action:
+    tab = bench.dock.open_tab("Merge")
+    tab.sweep_fold.set_open(True)
+    return tab.sweep.button.click
+
+
 def detecting(bench: Bench) -> Action:
     sources = bench.dock.tab("Detect").sources
     sources.clear.click()  # or the last image's detector would search this one
     bench.dock.open_tab("Detect")
     sources.draw.click()
-    return lambda: bench.viewer.layers["photo exemplars"].add_rectangles([[(20, 20), (60, 100)]])
+    bench.dock.jobs.close()  # so that napari's own drawing of the box is over before the job starts
+    bench.viewer.layers["photo exemplars"].add_rectangles([[(20, 20), (60, 100)]])
+    bench.wait()
+    bench.dock.jobs.is_open = True
+    return sources.changed.emit
 
 
 def describing(bench: Bench) -> Action:
@@ -72,9 +97,12 @@ JOBS = {
     **{title: partial(segmenting, OversegmentParameters(method=name)) for name, title in METHODS.items()},
     "Merge, played": merging,
     "Compare, three views": comparing,
+    "Sweep": sweeping,
+    "Tune, cancelled after 10 s": tuning,
     "Detect from a box": detecting,
     "Describe": describing,
 }
+USING_D = "Merge, played", "Compare, three views", "Sweep"
 
 
 @contextmanager
@@ -109,20 +137,33 @@ def time_job(bench: Bench, prepare: Callable[[Bench], Action], image: np.ndarray
     return seconds, *stalls, max(gaps)
 
 
+def time_jobs(bench: Bench, image: np.ndarray, kind: str, radius: float) -> None:
+    bench.show_only(image)
+    bench.dock.header.form.set(radius=radius)
+    bench.show_only(image)
+    bare, case = bench.bare_labels(image), "{}×{}, {}, D = {}".format(*image.shape[:2], kind, radius)
+    print(f"| bare napari | {case} | | {bare.working * 1e3:.0f} ms | {bare.adding * 1e3:.0f} ms | |")
+    for title in JOBS if radius == 5 else USING_D:
+        seconds, stall, adding, silence = time_job(bench, JOBS[title], image)
+        where = f"{title}, {case}"
+        stall = note(Goal.STALL, stall / bare.working, where)
+        added = f"{adding / bare.adding:.1f}×" if adding else ""
+        if adding:
+            note(Goal.ADDING, adding / bare.working, where)
+        cancel = note(Goal.CANCEL, silence, where) * 1e3
+        print(
+            f"| {title} | {case} | {seconds:.2f} s | {stall:.1f}× | {added} | {cancel:.0f} ms |", flush=True
+        )
+
+
 def main() -> None:
     photo, bench = photograph(data_folder()), Bench()
     for prepare in JOBS.values():  # to load each job's kernels and build its tab
         time_job(bench, prepare, photo)
-    print("| job | size | time | longest stall | adding layers | Cancel |")
-    for shape in SHAPES:
-        image, size = tiled(photo, shape), "{}×{}".format(*shape)
-        bench.show_only(image)
-        bare = bench.bare_labels(image)
-        print(f"| bare napari | {size} | | {bare.working * 1e3:.0f} ms | {bare.adding * 1e3:.0f} ms | |")
-        for title, prepare in JOBS.items():
-            seconds, stall, adding, silence = time_job(bench, prepare, image)
-            ratios = f"{stall / bare.working:.1f}× | {f'{adding / bare.adding:.1f}×' if adding else ''}"
-            print(f"| {title} | {size} | {seconds:.2f} s | {ratios} | {silence * 1e3:.0f} ms |", flush=True)
+    print("| job | picture | time | longest stall | adding, over napari's | Cancel |")
+    for kind, radius in [*((kind, 5) for kind in KINDS), ("textured", 2), ("textured", 15)]:
+        for shape in SHAPES:
+            time_jobs(bench, picture(kind, shape, photo), kind, radius)
     bench.viewer.close()
 
 

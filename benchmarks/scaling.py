@@ -11,24 +11,19 @@ from segmatch_gui.affinity.parameters import CUES
 from segmatch_gui.oversegment.parameters import METHODS
 
 from .engine import peak_megabytes
-from .pictures import SHAPES, photograph, tiled
-from .timing import data_folder, seconds
-
-KINDS = "textured", "noise", "flat"
-
-
-def picture(kind, shape, photo):
-    if kind == "noise":
-        return np.random.default_rng(0).integers(0, 256, shape, np.uint8)
-    return np.full(shape, 128, np.uint8) if kind == "flat" else tiled(photo, shape)
+from .goals import Goal, note
+from .pictures import KINDS, SHAPES, photograph, picture
+from .timing import data_folder
 
 
 def timed(job):
-    """A job of over two seconds runs once: by then the smaller ones have warmed everything up."""
-    start = time.perf_counter()
-    job()
-    first = time.perf_counter() - start
-    return first if first > 2 else seconds(job, 0.5)
+    """A job of over three seconds runs once: by then the smaller ones have warmed everything up."""
+    times = []
+    while not times or (times[0] < 3 and (len(times) < 4 or sum(times) < 0.5)):
+        start = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - start)
+    return np.median(times[1:] or times)
 
 
 def similarity(image, radius):
@@ -43,7 +38,6 @@ def jobs(image, detector):
         latest.clear()
         latest["history"] = sm.greedy_merge(sm.image_affinity(image, radius=radius))
 
-    yield "NumPy's copy of an int32 array", image.astype(np.int32).copy
     for radius in (2, 5, 15):
         yield f"Bayesian similarity, D = {radius}", partial(similarity, image, radius)
     for radius in (2, 5, 15):
@@ -85,12 +79,13 @@ def main():
     print("| call |", " | ".join([*(f"{h}×{w}" for h, w in SHAPES), *KINDS]), "|")
     for title, by_kind in times.items():
         cells = [f"{t * 1e3:,.1f} ms" if t < 1 else f"{t:.1f} s" for t in by_kind["textured"]]
-        print(f"| {title} |", " | ".join([*cells, *(f"{growth(t):.1f}×" for t in by_kind.values())]), "|")
+        cells += [f"{note(Goal.GROWTH, growth(t), f'{title}, {kind}'):.1f}×" for kind, t in by_kind.items()]
+        print(f"| {title} |", " | ".join(cells), "|")
     large = f"p.tiled(p.photograph(p.Path({str(data)!r})), p.SHAPES[-1])"
     peak = peak_megabytes(
         f"import benchmarks.pictures as p; sm.greedy_merge(sm.image_affinity({large})).labels"
     )
-    print(f"A process that merges 4000×6000 peaks at {peak:,.0f} MB")
+    print(f"A process that merges 4000×6000 peaks at {note(Goal.MEMORY, peak / 1e3, 'D = 5'):.2f} GB")
 
 
 if __name__ == "__main__":

@@ -8,11 +8,15 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
+from qtpy.QtWidgets import QSlider
 
 from .bench import Bench
-from .pictures import SHAPES, photograph, tiled
+from .goals import Goal, note
+from .jobs import detecting
+from .pictures import KINDS, SHAPES, photograph, picture
 from .timing import data_folder
 
 SHOW_AND_LEAVE = """
@@ -25,25 +29,28 @@ BARE_START = "import napari, skimage.data; viewer = napari.Viewer(); viewer.add_
 OUR_START = "from segmatch_gui.panels.launch import open_window; dock = open_window()"
 
 
-def report(title: str, ours: float, bare: float, goal: float) -> None:
-    print(
-        f"| {title} | {ours * 1e3:,.0f} ms | {bare * 1e3:,.0f} ms | {ours / bare:.2f}× | {goal:g}× |",
-        flush=True,
-    )
+def report(title: str, ours: float, bare: float, goal: Goal) -> None:
+    ratio = note(goal, ours / bare, title)
+    print(f"| {title} | {ours * 1e3:,.0f} ms | {bare * 1e3:,.0f} ms | {ratio:.2f}× |", flush=True)
 
 
-def time_image(bench: Bench, image: np.ndarray) -> None:
+def time_image(bench: Bench, image: np.ndarray, kind: str) -> None:
     bench.show_only(image)
     dock, bare = bench.dock, bench.bare_labels(image).working
 
-    def time_slider(title: str, move: Callable[[int], object], positions: Iterable[int]) -> None:
+    def time_slider(
+        title: str, move: Callable[[int], object], positions: Iterable[int], waits: bool = True
+    ) -> None:
         turns = itertools.cycle(positions)
         seconds = bench.until_drawn(lambda: move(next(turns)))
-        report("{}, {}×{}".format(title, *image.shape), seconds, bare, 3)
-        bench.wait()
+        report("{}, {}×{}, {}".format(title, *image.shape[:2], kind), seconds, bare, Goal.SLIDER)
+        bench.wait(lambda: not waits or dock.is_idle())
 
     merge = dock.open_tab("Merge")
-    time_slider("σ to its preview", dock.header.form.sliders["sigma"].setValue, range(90, 120, 3))
+    for radius in (15, 2, 5):
+        dock.header.form.set(radius=radius)
+        move = dock.header.form.sliders["sigma"].setValue
+        time_slider(f"σ to its preview at D = {radius}", move, range(90, 120, 3), waits=radius == 5)
     steps = merge.timeline.scale.step(np.linspace(0.05, 0.95, 7))
     for style in ("Filled", "Boundaries", "Mosaic"):
         merge.view.styles.setCurrentText(style)
@@ -59,6 +66,31 @@ def time_image(bench: Bench, image: np.ndarray) -> None:
     bench.wait()
     time_slider("Detail to its result", segment.detail.sliders["detail"].setValue, range(61, 160, 14))
 
+    detecting(bench)()
+    bench.wait()
+    threshold = dock.tab("Detect").found.slider
+    if kind != "flat":  # where all boxes score the same
+        time_slider("Threshold to its boxes", threshold.setValue, (threshold.minimum(), threshold.maximum()))
+
+
+def time_lessons(bench: Bench, photo: np.ndarray) -> None:
+    """Lessons have no layer, so their stalls are set against a refresh of the photograph."""
+    bench.show_only(photo)
+    bare, tab = bench.bare_labels(photo).working, bench.dock.open_tab("Learn")
+    for button in tab.buttons:
+        button.click()
+        bench.wait()
+        bench.rest(0.3)
+        stalls = [
+            bench.stalls(partial(slider.setValue, position)).working
+            for slider in tab.slides.lesson.findChildren(QSlider)
+            for position in np.linspace(slider.minimum(), slider.maximum(), 7, dtype=int).tolist()
+        ]
+        if stalls:
+            report(
+                f"Longest stall of the sliders in “{tab.slides.lesson.title}”", max(stalls), bare, Goal.STALL
+            )
+
 
 def start_time(code: str) -> float:
     start = time.perf_counter()
@@ -68,12 +100,13 @@ def start_time(code: str) -> float:
 
 def main() -> None:
     photo = photograph(data_folder())
-    print("| In the window | SegMatch | bare napari | ratio | at most |\n| --- | --- | --- | --- | --- |")
+    print("| In the window | SegMatch | bare napari | ratio |")
     starts = np.median([[start_time(code) for code in (OUR_START, BARE_START)] for _ in range(4)][1:], axis=0)
-    report("Start, with a sample on screen", *starts, 1.3)
+    report("Start, with a sample on screen", *starts, Goal.START)
     bench = Bench()
-    for shape in SHAPES:
-        time_image(bench, tiled(photo, shape))
+    for kind, shape in itertools.product(KINDS, SHAPES):
+        time_image(bench, picture(kind, shape, photo), kind)
+    time_lessons(bench, photo)
     bench.viewer.close()
 
 
