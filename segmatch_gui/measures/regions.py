@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import entr
 
 from ..common.bands import bands
+from ..common.interrupt import interruptible
 from ..common.labels import check_same_shape, checked_labels
 from ..common.progress import Progress, report
 from ..common.threads import thread_map
@@ -63,8 +65,9 @@ def region_scores(
     (0.5, 0.333, 1.0)
     """
     labels, refs = checked_references(labels, refs)
-    each = thread_map(lambda ref: _scores(contingency(labels, ref, ignore)), refs, progress)
-    return RegionScores(*np.mean(each, axis=0).tolist())
+    score_each = partial(thread_map, lambda ref: _scores(contingency(labels, ref, ignore)), refs)
+    # With millions of segments, a single table takes seconds.
+    return RegionScores(*np.mean(interruptible(score_each, progress), axis=0).tolist())
 
 
 def segmentation_errors(

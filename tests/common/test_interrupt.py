@@ -45,3 +45,21 @@ def test_every_method_can_be_cancelled(method):
 def test_the_scales_can_be_cancelled():
     with pytest.raises(sm.Cancelled):
         watershed_scales(pictures.chelsea(), progress=cancel_once_begun)
+
+
+def test_region_scores_can_be_cancelled_in_the_middle_of_a_table(monkeypatch):
+    begun, released = Event(), Event()
+
+    def endless_table(*_):
+        begun.set()
+        assert released.wait(30), "the cancel waited for the table"
+        raise sm.Cancelled
+
+    def cancel_once_begun(_):
+        if begun.is_set():
+            raise sm.Cancelled
+
+    monkeypatch.setattr("segmatch_gui.measures.regions.contingency", endless_table)
+    with pytest.raises(sm.Cancelled):
+        sm.region_scores([[1, 2]], [[[1, 1]]], progress=cancel_once_begun)
+    released.set()
