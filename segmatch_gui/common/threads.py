@@ -13,6 +13,7 @@ from .progress import Progress, report
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_CORES = os.cpu_count() or 1  # asking can block with the GIL held
 HELPER_NAME = "segmatch helper"
 # Threads are kept, since starting one takes as long as a short task. One is added only when none is idle.
 _helpers = ThreadPoolExecutor(1024, HELPER_NAME)
@@ -22,7 +23,7 @@ def thread_count() -> int:
     """`SEGMATCH_THREADS` if it is set, else the number of cores."""
     setting = os.environ.get("SEGMATCH_THREADS")
     if not setting:
-        return os.cpu_count() or 1
+        return _CORES
     if not setting.isdecimal() or int(setting) < 1:
         raise ValueError(f"SEGMATCH_THREADS must be a whole number of at least 1, not {setting!r}.")
     return int(setting)

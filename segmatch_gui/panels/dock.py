@@ -1,11 +1,12 @@
 """The SegMatch dock: shared controls on top, the tabs, and a status line."""
 
 import pkgutil
+from dataclasses import replace
 from typing import cast
 
 import napari
 from napari.layers import Layer
-from qtpy.QtCore import QSize, Qt, QTimer
+from qtpy.QtCore import QSize, Qt, QTimer, Signal
 from qtpy.QtGui import QHideEvent, QShowEvent
 from qtpy.QtWidgets import QDockWidget, QFrame, QScrollArea, QTabWidget, QVBoxLayout, QWidget
 
@@ -53,6 +54,8 @@ class Dock(QWidget):
     viewer, header, jobs, results, overlay, status
         The parts that tabs share.
     """
+
+    warmed = Signal()
 
     def __init__(self, napari_viewer: "napari.Viewer", warm: bool = True) -> None:
         super().__init__()
@@ -186,4 +189,4 @@ class Dock(QWidget):
 
     def _warm_up(self) -> None:
         if self.isVisible():
-            self.jobs.submit("warm up", WARMING)
+            self.jobs.submit("warm up", replace(WARMING, show=lambda _: self.warmed.emit()))

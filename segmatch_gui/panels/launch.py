@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import napari
+import numpy as np
 from qtpy.QtCore import QSize
 
 from ..io import list_images, read_layers, reading
@@ -16,6 +17,7 @@ from .opening import layer_of
 
 SAMPLE = "coffee"
 LEAST_SIZE = QSize(1366, 768)
+MOST_FROZEN_PIXELS = 2**21
 
 
 def open_files(dock: Dock, paths: Sequence[str | Path]) -> None:
@@ -52,8 +54,16 @@ def open_window(paths: Sequence[str | Path] = ()) -> Dock:
     if window is not None and (screen := window.screen()) is not None:
         window.resize(window.size().expandedTo(LEAST_SIZE).boundedTo(screen.availableSize()))
     gc.freeze()  # or each full collection, as on removing a layer, stalls the window to walk all of napari
+    dock.warmed.connect(lambda: freeze_if_small(viewer))
     open_files(dock, paths)
     return dock
+
+
+def freeze_if_small(viewer: napari.Viewer) -> None:
+    """numba leaves many objects too. Layers that freeze with them are never freed, so they must be small."""
+    sizes = (np.nanprod(np.ptp(layer.extent.data, axis=0) + 1) for layer in viewer.layers)
+    if sum(sizes) <= MOST_FROZEN_PIXELS:
+        gc.freeze()
 
 
 def launch(paths: Sequence[str | Path] = ()) -> None:

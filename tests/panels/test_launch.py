@@ -1,9 +1,11 @@
+import gc
+
 import numpy as np
 import tifffile
 
 from segmatch_gui import io
 from segmatch_gui.cli import main
-from segmatch_gui.panels.launch import open_files
+from segmatch_gui.panels.launch import freeze_if_small, open_files
 
 
 def test_a_folder_opens_and_work_that_napari_refuses_does_not_stop_it(user, dock, viewer, photo, tmp_path):
@@ -29,3 +31,13 @@ def test_five_channels_merge_as_on_the_command_line(user, dock, photo, tmp_path,
     dock.header.form.set(sigma=20)
     user.wait(lambda: merge.current and merge.current.finished)
     assert same_segments(merge.current.history.labels, io.read_labelings(tmp_path / "a.tif")[0])
+
+
+def test_a_large_layer_is_not_frozen_with_the_engine(viewer, photo, monkeypatch):
+    freezes = []
+    monkeypatch.setattr(gc, "freeze", lambda: freezes.append(len(viewer.layers)))
+    viewer.add_shapes()
+    for image in (photo, np.zeros((30, 300, 300), np.uint8)):
+        viewer.add_image(image)
+        freeze_if_small(viewer)
+    assert freezes == [2]
