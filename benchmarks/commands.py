@@ -5,12 +5,13 @@ call alone, with the arrays in memory and the kernels loaded. Their difference i
 """
 
 import contextlib
+import itertools
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -22,13 +23,17 @@ from segmatch_gui import describe, io
 from segmatch_gui.detect import Detector
 from segmatch_gui.measures.dataset import score_image
 
+from .pictures import KINDS, SHAPES, picture
 from .timing import data_folder
 
-SHAPES = (80, 120), (321, 481), (2048, 2048), (4000, 6000)
 Job = Callable[[], object]
 
 
-def jobs(image: np.ndarray, labels: np.ndarray, detector: Detector) -> dict[str, Job]:
+def merge(image: np.ndarray, radius: int) -> object:
+    return sm.greedy_merge(sm.image_affinity(image, radius=radius))
+
+
+def jobs(image: np.ndarray, labels: np.ndarray, detector: Detector, radii: Sequence[int]) -> dict[str, Job]:
     """Each command line with its job in Python, on files that this writes to the working folder."""
     other, scale = np.roll(labels, 3, axis=1), max(1, len(image) // 321)  # The object grows with the image.
     Path("images").mkdir(exist_ok=True)
@@ -46,8 +51,8 @@ def jobs(image: np.ndarray, labels: np.ndarray, detector: Detector) -> dict[str,
         ),
         "evaluate . --results results": lambda: score_image([other], [labels]),
     }
-    if labels.size <= 2048**2:  # On larger images merging would fill the whole run.
-        found["segment images/a.jpg -o a.tif --sigma 10"] = lambda: sm.greedy_merge(sm.image_affinity(image))
+    for radius in radii:
+        found[f"segment images/a.jpg -o a.tif --sigma 10 --radius {radius}"] = partial(merge, image, radius)
     return found
 
 
@@ -81,20 +86,22 @@ def main() -> None:
     photo = sm.read_image(folder / "images" / "train" / "92059.jpg")
     person = sm.read_labelings(folder / "groundTruth" / "train" / "92059.mat")[0]
     detector = sm.train_detector([photo[150:190, 150:250]], [photo[:40, :100]])
-    print("| command | size | command | Python | overhead |\n| --- | --- | --- | --- | --- |")
+    print("| command | picture | command | Python | overhead |\n| --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         io.save_detector("a.detector", detector)
         print(f"| `--help` | | {timed(partial(command, '--help'), True):.2f} s | | |")
-        for shape in SHAPES:
+        for kind, shape in itertools.product(KINDS, SHAPES):
             is_first = shape == SHAPES[0]  # which compiles and loads the kernels
             image = np.asarray(Image.fromarray(photo).resize(shape[::-1], Image.Resampling.BICUBIC))
+            image = picture(kind, shape, image)
             labels = np.asarray(Image.fromarray(person).resize(shape[::-1], Image.Resampling.NEAREST))
-            table = {**jobs(image, labels, detector), "classify classes": classifying(image)}
+            radii = (5,) if shape == SHAPES[-1] else (2, 5, 15)  # `scaling` has the other, very long runs
+            table = {**jobs(image, labels, detector, radii), "classify classes": classifying(image)}
             for line, job in table.items():
                 python, whole = timed(job, is_first), timed(partial(command, line), is_first)
                 cells = (
                     f"`{line}`",
-                    "{}×{}".format(*shape),
+                    "{}×{}, {}".format(*shape, kind),
                     *(f"{t:.2f} s" for t in (whole, python, whole - python)),
                 )
                 print(f"| {' | '.join(cells)} |", flush=True)
