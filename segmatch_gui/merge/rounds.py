@@ -22,6 +22,7 @@ from .gains import (
     settle,
     tally_contact,
 )
+from .stirring import may_be_stirred, stir
 
 NEVER = -1
 SPANNING = -1
@@ -38,6 +39,7 @@ class Proposals(NamedTuple):
     judged: np.ndarray  # a round, or NEVER while the ratio is only a guess
     changed: np.ndarray  # the round of the segment's last merge
     strip: np.ndarray  # the strip that holds all its pixels, or SPANNING
+    stirred: np.ndarray  # by block of slots: see `stirring`
 
 
 class Round(NamedTuple):
@@ -126,6 +128,9 @@ def _judge(scene: Scene, work: Workspace, now: Round, segment: int) -> None:
     afresh = proposals.changed[segment] >= judged or _passes(best, now.score)
     if afresh:
         partner, best = 0, 0.0
+    elif not may_be_stirred(proposals.stirred, segments, scene.graph, segment, judged):
+        proposals.judged[segment] = now.number
+        return
     for i in range(_list_adjacent(segments, scene.graph, work, segment)):
         rival = np.int64(work.adjacent[i])
         work.listed[rival] = False
@@ -206,6 +211,8 @@ def commit(
         touched = tally_contact(segments, scene.graph, scene.field, work, small, large)
         label_gain, joint_gain = gains(segments, work, touched)
         passed = _passes(joint_gain / label_gain, now.score)
+        if passed and not now.guessing:
+            stir(proposals.stirred, segments, work, touched, (large, small), now.number)
         settle(segments, work, touched, passed)
         if passed:
             merges[i, 0], merges[i, 1] = large, small
