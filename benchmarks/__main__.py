@@ -1,4 +1,4 @@
-"""Check every goal for speed in one run. It needs a display, and takes about 40 minutes.
+"""Check every goal for speed in one run. It needs a display, and takes about 50 minutes.
 
 xvfb-run -a -s "-screen 0 1366x768x24" python -m benchmarks DATA_FOLDER
 """
@@ -16,4 +16,4 @@ CHECKS = "tests/cli/test_frame.py", "tests/cli/test_folder_jobs.py"  # what --he
 with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
     figures = [figure for part in pool.map(goals.figures_of, PARTS) for figure in part]
 goals.summarise(figures)
-sys.exit(subprocess.call([sys.executable, "-m", "pytest", "-q", *CHECKS]))
+sys.exit(subprocess.call([sys.executable, "-m", "pytest", "-q", "--disable-warnings", *CHECKS]))

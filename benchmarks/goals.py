@@ -43,7 +43,7 @@ def figures_of(part: str) -> list[Figure]:
 
 
 def summarise(figures: list[Figure]) -> None:
-    """Print each goal with its worst case, and then every case that misses one."""
+    """Print each goal with its worst case, and then the worst cases that miss one."""
     print("| goal | bound | median | worst | worst case | cases that meet it |\n" + "| --- " * 6 + "|")
     missed = []
     for goal in Goal:
@@ -55,5 +55,5 @@ def summarise(figures: list[Figure]) -> None:
             f"{value:.3g}{unit}" for value in (bound, own[len(own) // 2].value, own[-1].value)
         )
         print(f"| {title} | {values} | {own[-1].case} | {len(own) - len(misses)} of {len(own)} |")
-        missed += [f"Missed: {title}: {figure.value:.3g}{unit}, {figure.case}" for figure in misses]
+        missed += [f"Missed: {title}: {figure.value:.3g}{unit}, {figure.case}" for figure in misses[-9:]]
     print("", *missed, sep="\n")

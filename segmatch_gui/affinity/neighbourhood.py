@@ -137,7 +137,7 @@ class Disc(Neighbourhood):
         for axis in reversed(range(len(self.shape))):
             repeats = np.ones(counts.shape[axis], int)
             repeats[len(repeats) // 2] += self.shape[axis] - len(repeats)
-            counts = counts.repeat(repeats, axis)
+            counts = counts.take(np.arange(len(repeats)).repeat(repeats), axis)  # `repeat` would hold the GIL
         return counts
 
     @cached_property
