@@ -96,7 +96,9 @@ def main() -> None:
             image = picture(kind, shape, image)
             labels = np.asarray(Image.fromarray(person).resize(shape[::-1], Image.Resampling.NEAREST))
             radii = (5,) if shape == SHAPES[-1] else (2, 5, 15)  # `scaling` has the other, very long runs
-            table = {**jobs(image, labels, detector, radii), "classify classes": classifying(image)}
+            table = jobs(image, labels, detector, radii)
+            if kind != "flat":  # which has no pair to describe
+                table["classify classes"] = classifying(image)
             for line, job in table.items():
                 python, whole = timed(job, is_first), timed(partial(command, line), is_first)
                 cells = (
