@@ -1,5 +1,6 @@
 """Greedy merging and annealing."""
 
+import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 
@@ -20,6 +21,8 @@ Apart = Sequence[tuple[Sequence[int], Sequence[int]]]
 
 # The share of the remaining time that a round is expected to take; their number is not known ahead.
 _ROUND_SHARE = 0.15
+# Pixels. A kernel walks a segment without a pause, so from here on a cancel must not wait for it.
+_WORTH_OWN_THREAD = 2**18
 
 
 def greedy_merge(
@@ -92,12 +95,18 @@ def _run_stage(
         recorder.begin_stage(affinity, similarity)
         return Merger(affinity, segments, affinity.neighbourhood.slot_of(apart))
 
+    def run_round(progress: Progress | None) -> None:
+        for merges in merger.run_round(recorder.history.score, progress):
+            recorder.add(merges.sides, merges.changes)
+
     merger = interruptible(prepare, portion(progress, 0, done))
     yield recorder.history
     while not merger.finished:
         before, done = done, done + (1 - done) * _ROUND_SHARE
-        past = recorder.history
-        for merges in merger.run_round(past.score, portion(progress, before, done)):
-            recorder.add(merges.sides, merges.changes)
+        past, share = recorder.history, portion(progress, before, done)
+        if math.prod(affinity.shape) >= _WORTH_OWN_THREAD:
+            interruptible(run_round, share)
+        else:
+            run_round(share)
         if len(recorder.history) > len(past):
             yield recorder.history

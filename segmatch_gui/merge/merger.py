@@ -1,16 +1,15 @@
 """Run rounds of merging on several threads, with a result that does not depend on how many."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from queue import LifoQueue
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from ..affinity.model import Affinity
-from ..common.interrupt import interruptible
 from ..common.progress import Progress, portion, report
 from ..common.threads import thread_count, thread_map
 from .gains import Segments, Workspace, new_workspace
@@ -24,14 +23,6 @@ _WORTH_THREADS = 1000  # proposals
 _MERGES_PER_PART = 2**18
 _PAIRS_PER_TASK = 2**22
 _WORKSPACE_SLOTS = 2**26  # over all threads
-_LONG_WALK = 2**18  # pixels
-
-Result = TypeVar("Result")
-
-
-def _heeding(progress: Progress | None, job: Callable[[Progress | None], Result], pixels: int) -> Result:
-    """Run a job that may walk one segment of this many pixels, which a kernel does without a pause."""
-    return interruptible(job, progress) if pixels > _LONG_WALK else job(progress)
 
 
 class Merges(NamedTuple):
@@ -80,13 +71,10 @@ class Merger:
         self._number += 1
         now = Round(self._number, score, self._number <= self._guessing_rounds, self._apart)
         starts = range(0, self._slots, self._task_length)
-        propose_all = partial(thread_map, partial(self._propose, now), starts)
-        proposed = _heeding(portion(progress, 0, 0.6), propose_all, self._slots)
+        proposed = thread_map(partial(self._propose, now), starts, portion(progress, 0, 0.6))
         inside, crossing = self._commit_by_strip(now, proposed, portion(progress, 0.6, 0.9))
         merged = 0
-        for merges in chain(
-            _interleaved(inside), self._commit_in_turn(now, crossing, portion(progress, 0.9, 0.9))
-        ):
+        for merges in chain(_interleaved(inside), self._commit_in_turn(now, crossing)):
             report(progress, 0.9)
             if len(merges.sides):
                 merged += len(merges.sides)
@@ -116,17 +104,14 @@ class Merger:
         inside = (home != SPANNING) & (home == proposals.strip[proposals.partner[proposers]])
         return self._commit(now, self._best_first(proposers[inside])), proposers[~inside]
 
-    def _commit_in_turn(
-        self, now: Round, proposers: np.ndarray, progress: Progress | None
-    ) -> Iterator[Merges]:
+    def _commit_in_turn(self, now: Round, proposers: np.ndarray) -> Iterator[Merges]:
         proposers = self._best_first(proposers)
         # Merging walks the proposer's pixels, so their count measures the work between progress reports.
         work = np.cumsum(self._scene.segments.size[proposers]) // self._task_length
         for part in np.split(proposers, np.flatnonzero(np.diff(work)) + 1):
-            pixels = self._scene.segments.size[part].sum()
-            yield _heeding(progress, partial(self._commit, now, part), pixels)
+            yield self._commit(now, part)
 
-    def _commit(self, now: Round, proposers: np.ndarray, _: Progress | None = None) -> Merges:
+    def _commit(self, now: Round, proposers: np.ndarray) -> Merges:
         sides, changes = np.zeros((len(proposers), 4), np.int32), np.empty((len(proposers), 2))
         with self._workspace() as work:
             commit(self._scene, work, now, proposers, sides, changes)

@@ -1,4 +1,5 @@
 from itertools import pairwise
+from threading import Event
 
 import numpy as np
 import pytest
@@ -163,6 +164,32 @@ def test_progress_rises_to_one_and_can_cancel():
 
     with pytest.raises(sm.Cancelled):
         sm.greedy_merge(f, progress=cancel)
+
+
+@pytest.mark.parametrize("kernel", ["propose", "commit"])
+def test_a_cancel_does_not_wait_for_a_kernel_on_a_large_picture(kernel, monkeypatch):
+    begun, released, ended = Event(), Event(), Event()
+
+    def endless(*_):
+        begun.set()
+        released.wait(10)
+        ended.set()
+        raise sm.Cancelled
+
+    def cancel_once_begun(_):
+        if begun.is_set():
+            raise sm.Cancelled
+
+    monkeypatch.setattr(f"segmatch_gui.merge.merger.{kernel}", endless)
+    with pytest.raises(sm.Cancelled):
+        sm.greedy_merge(sm.image_affinity(camera(), radius=2), progress=cancel_once_begun)
+    assert not ended.is_set()
+    released.set()
+
+
+def test_progress_reports_change_no_merge():
+    f = sm.image_affinity(camera(), radius=2)
+    np.testing.assert_array_equal(sm.greedy_merge(f).pairs, sm.greedy_merge(f, progress=lambda _: None).pairs)
 
 
 def test_bad_starts_are_refused():

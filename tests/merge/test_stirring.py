@@ -22,11 +22,3 @@ def test_passing_over_pairs_at_rest_changes_no_merge(image, radius, monkeypatch)
 
     monkeypatch.setattr(Merger, "run_round", with_all_stirred)
     np.testing.assert_array_equal(quick.pairs, sm.greedy_merge(affinity).pairs)
-
-
-def test_a_merge_that_heeds_cancels_during_long_walks_is_the_same(monkeypatch):
-    affinity, shares = sm.image_affinity(pictures.coins()[::2, ::2]), []
-    plain = sm.greedy_merge(affinity)
-    monkeypatch.setattr("segmatch_gui.merge.merger._LONG_WALK", 0)
-    np.testing.assert_array_equal(plain.pairs, sm.greedy_merge(affinity, progress=shares.append).pairs)
-    assert (np.diff(shares) > -1e-9).all()
