@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import os
 import sys
 import threading
 import time
@@ -19,6 +20,7 @@ Work = Callable[[Progress], Any]
 
 GRACE_SECONDS = 0.25
 BUSY_SWITCH_SECONDS, USUAL_SWITCH_SECONDS = 0.0001, sys.getswitchinterval()
+NICENESS = 5
 EXPECTED_ERRORS = (ValueError, OSError, MemoryError)
 
 
@@ -159,6 +161,8 @@ class Jobs(QObject):
 
     def _work(self, key: Hashable, work: Work, job: Job) -> None:
         message = ""
+        if sys.platform == "linux":  # elsewhere it would apply to the whole process
+            os.nice(NICENESS)  # drawing comes first when jobs fill every core
         try:
             outcome = work(job.progress)
             for answer in outcome if inspect.isgenerator(outcome) else [outcome]:

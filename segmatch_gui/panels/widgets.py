@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Mapping
+from typing import Any
 
 from qtpy.QtCore import Qt, QTimer, Signal
 from qtpy.QtGui import QAction
@@ -63,12 +64,20 @@ class Text(QLabel):
     def __init__(self, text: str = "", tip: str = "") -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setWordWrap(True)
         self.setText(text)
         set_tip(self, tip)
+
+    def enterEvent(self, event: Any) -> None:
+        # Only while it is wanted: selectable text is painted again at each level of a layout, a frame each.
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def leaveEvent(self, event: Any) -> None:
+        if not (self.hasSelectedText() or QApplication.activePopupWidget()):
+            self.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
 
 
 class Button(QPushButton):

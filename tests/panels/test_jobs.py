@@ -1,3 +1,4 @@
+import os
 import sys
 import threading
 
@@ -77,3 +78,12 @@ def test_the_switch_interval_comes_back_though_a_dock_opens_during_a_job(jobs, q
     later.submit("a", Request(lambda _: None, lambda _: None))
     qtbot.waitUntil(lambda: not later.busy())
     assert sys.getswitchinterval() == pytest.approx(usual)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gives each thread a priority of its own")
+def test_a_job_yields_to_the_window_and_leaves_its_priority_alone(jobs, qtbot):
+    before, seen = os.nice(0), []
+    jobs.submit("key", Request(lambda _: os.nice(0), seen.append))
+    qtbot.waitUntil(lambda: bool(seen))
+    assert seen[0] > before or before == 19
+    assert os.nice(0) == before

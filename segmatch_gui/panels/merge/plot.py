@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from napari.components import ViewerModel
-from qtpy.QtCore import QPointF, QRectF, Qt, Signal
+from qtpy.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from qtpy.QtGui import QColor, QPainter, QPen, QPixmap
 from qtpy.QtWidgets import QWidget
 
@@ -14,6 +14,7 @@ from ..widgets import set_tip
 from .run import Run
 
 AXIS_WIDTH = 60
+LAG_MS = 40
 TICK_HEIGHTS = np.array([0.05, 0.5, 0.95])
 
 
@@ -139,6 +140,9 @@ class Playhead(QWidget):
             "Click or drag to any step. Left and Right move one merge, with Shift ten; Page Up, Page Down, "
             "Home and End jump; Space plays. The scale is logarithmic in the merges still to go.",
         )
+        self._lag = QTimer(self)
+        self._lag.setSingleShot(True)
+        self._lag.timeout.connect(self.update)
         plot.sigDeviceRangeChanged.connect(self._fit)
         plot.scene().changed.connect(self._expire)
 
@@ -146,6 +150,7 @@ class Playhead(QWidget):
         return self._plot.getViewBox().mapViewToScene(QPointF(place, 0)).x()
 
     def paintEvent(self, event: Any) -> None:
+        self._lag.stop()
         if self._picture is None:
             self._picture = self._plot.snapshot()
         painter, box = QPainter(self), self._plot.getViewBox().sceneBoundingRect()
@@ -180,5 +185,7 @@ class Playhead(QWidget):
         self._expire()
 
     def _expire(self) -> None:
+        """Paint the plot anew soon. While a run plays, its next frame does so first, at no extra cost."""
         self._picture = None
-        self.update()
+        if not self._lag.isActive():
+            self._lag.start(LAG_MS)

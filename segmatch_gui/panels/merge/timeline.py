@@ -10,12 +10,12 @@ from qtpy.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from qtpy.QtWidgets import QDoubleSpinBox, QSizePolicy, QSpinBox, QVBoxLayout, QWidget
 
 from ..widgets import Button, row, set_tip
-from .plot import Playhead, RunPlot
+from .plot import LAG_MS, Playhead, RunPlot
 from .run import Run
 from .scale import Scale
 
 PLAY_SECONDS = 7  # for the whole timeline, at speed 1
-FRAME_MS, LAG_MS = 25, 40
+FRAME_MS = 25
 PAGE = 0.03  # of the timeline
 SHIFT_STEPS = 10
 
