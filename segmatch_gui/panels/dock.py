@@ -1,7 +1,6 @@
 """The SegMatch dock: shared controls on top, the tabs, and a status line."""
 
 import pkgutil
-from dataclasses import replace
 from typing import cast
 
 import napari
@@ -24,7 +23,7 @@ from .pixels import Pixels, Scope, pixels_of
 from .results import Results
 from .status import StatusLine
 from .tab import NO_IMAGE, Tab
-from .warm import WARMING
+from .warm import warming
 from .widgets import Text
 
 WARMING_DELAY_MS = 200  # the window is painted first
@@ -189,4 +188,4 @@ class Dock(QWidget):
 
     def _warm_up(self) -> None:
         if self.isVisible():
-            self.jobs.submit("warm up", replace(WARMING, show=lambda _: self.warmed.emit()))
+            self.jobs.submit("warm up", warming(TABS.values(), self.warmed.emit))

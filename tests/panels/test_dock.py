@@ -59,7 +59,7 @@ def test_saved_work_with_a_hidden_colour_layer_opens_in_the_3d_view(user, dock, 
 
 def test_warming_up_runs_to_its_end():
     shares = []
-    warm_up(shares.append)
+    warm_up(TABS.values(), shares.append)
     assert shares[-1] == 1
 
 
