@@ -62,6 +62,13 @@ def test_the_result_follows_the_box_and_other_images(tab, viewer, user):
     np.testing.assert_allclose(tab.found.boxes[0, :2], (60, 8), atol=1)
 
 
+def test_the_lines_widen_with_the_image(tab, viewer, user):
+    before = viewer.layers["coins detections"].edge_width
+    viewer.layers["coins"].data = np.tile(COINS, (2, 2))
+    user.wait()
+    assert viewer.layers["coins detections"].edge_width == pytest.approx(2 * before)
+
+
 def drag(user, start, stop):
     (canvas, first), (_, last) = user.point_at(start), user.point_at(stop)
     left, plain = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier

@@ -138,7 +138,9 @@ class Found:
         results, width = self._tab.results, max(pixels.shape) / 300
         if len(boxes) or results.layer(BOXES, pixels) is not None:
             look = {"edge_width": width, "vector_style": "line", "opacity": 1}
-            results.show(BOXES, pixels, outlines(boxes, width), "vectors", decoration=True, **look)
+            layer = results.show(BOXES, pixels, outlines(boxes, width), "vectors", decoration=True, **look)
+            if layer.edge_width != width:  # the image has changed its size
+                layer.edge_width = width
 
     def _explain(self) -> None:
         answer, index = self.answer, self.ranking.currentIndex()

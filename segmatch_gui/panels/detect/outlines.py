@@ -26,6 +26,7 @@ def _number(value: int) -> np.ndarray:
 
 
 _NUMBERS = [_number(rank + 1) for rank in range(MOST_NUMBERED)]
+_NUMBER_STROKES = np.concatenate(_NUMBERS)
 _NUMBER_RANKS = np.repeat(range(MOST_NUMBERED), list(map(len, _NUMBERS)))
 BOX_RANKS = np.concatenate([np.repeat(range(MOST_DRAWN), 4), np.full(len(_NUMBER_RANKS), -1)])
 """For each stroke, the rank from 0 of the box that it is a side of, or -1 in a number."""
@@ -39,7 +40,7 @@ def outlines(boxes: np.ndarray, width: float) -> np.ndarray:
     count, places = min(len(boxes), MOST_DRAWN), np.zeros((MOST_DRAWN, 1, 4))
     places[:count, 0] = boxes[:count, :4]
     corners = places[..., :2] - 0.5
-    numbers = np.concatenate(_NUMBERS) * width
+    numbers = _NUMBER_STROKES * width
     numbers[:, 0] += corners[_NUMBER_RANKS, 0]
     numbers[count <= _NUMBER_RANKS] = 0
     strokes = np.concatenate([_pieces(corners + _SQUARE * places[..., 2:]).reshape(-1, 2, 2), numbers])
