@@ -8,6 +8,7 @@ from napari.layers import Layer
 from qtpy.QtCore import QObject, QTimer, Signal
 
 from .opening import reveal_for_adding
+from .selection import selection_untouched
 
 PAUSE_MS = 5
 
@@ -55,26 +56,13 @@ class Arrivals(QObject):
         layers, layer = self._viewer.layers, next(iter(self._waiting))
         beneath, self.is_adding = self._waiting.pop(layer), True
         try:
-            with _selection_untouched(self._viewer), _fit_for_3d(layer):
+            with selection_untouched(self._viewer), _fit_for_3d(layer):
                 if beneath in layers and beneath is not layers[-1]:
                     layers.move(layers.index(beneath), len(layers))
                 layers.insert(len(layers) - (beneath in layers), layer)
         finally:
             self.is_adding = False
         self.arrived.emit(layer)
-
-
-@contextmanager
-def _selection_untouched(viewer: ViewerModel) -> Iterator[None]:
-    """napari selects each new layer, which would put the user's brush down and swap the controls twice."""
-    selection = viewer.layers.selection
-    before = list(selection)
-    with selection.events.blocker_all():
-        try:
-            yield
-        finally:
-            selection.clear()
-            selection.update(before)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from ..io import WORK_STATE_KEY
 from . import work
 from .picker import is_picture
 from .tab import Tab
-from .units import unit_ratios
+from .units import point_on_screen
 from .watcher import Watcher
 from .widgets import attempt
 
@@ -143,7 +143,7 @@ class Notifier(QObject):
 
     def _in_image_units(self, position: tuple[float, ...]) -> tuple[float, ...]:
         image, dims = self._dock.image, self._dock.viewer.dims
-        return tuple(unit_ratios(dims.units, image and image.units, len(position)) * position)
+        return tuple(point_on_screen(dims, image and image.units, position))
 
     def _on_edited(self, layer: Layer) -> None:
         self._revisions[layer] = next(self._clock)

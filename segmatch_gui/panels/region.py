@@ -8,7 +8,8 @@ from napari.layers import Layer, Shapes
 
 from .picker import LayerPicker
 from .pixels import PYRAMID_PIXELS, Pixels, Scope, pixels_of
-from .results import is_input, select_only
+from .results import is_input
+from .selection import select_only
 from .units import world_points
 
 

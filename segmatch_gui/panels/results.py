@@ -1,7 +1,7 @@
 """Result layers: a rerun updates its own layer, and never one that the user has changed."""
 
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -13,6 +13,7 @@ from qtpy.QtCore import QObject, Signal
 
 from .arrivals import Arrivals
 from .pixels import Pixels
+from .selection import selection_kept
 
 Kind = Literal["image", "labels", "points", "vectors"]
 
@@ -33,29 +34,12 @@ def is_input(layer: Layer) -> bool:
 
 
 @contextmanager
-def selection_kept(viewer: ViewerModel) -> Iterator[None]:
-    """Undo what moving or removing a layer does to the selection, which would put the user's brush down."""
-    selection = viewer.layers.selection
-    before = list(selection)
-    yield
-    remaining = [layer for layer in before if layer in viewer.layers]
-    if remaining and set(remaining) != set(selection):
-        select_only(viewer, remaining)
-
-
-@contextmanager
 def _point_kept(dims: Dims) -> Iterator[None]:
     """A layer's new scale changes the sliders' steps, and they then push the viewer to another slice."""
     before = dims.point
     yield
     if dims.point != before and len(before) == dims.ndim:
         dims.point = before
-
-
-def select_only(viewer: ViewerModel, layers: Iterable[Layer]) -> None:
-    """Make these the selected layers."""
-    viewer.layers.selection.clear()
-    viewer.layers.selection.update(layers)
 
 
 @dataclass
@@ -133,7 +117,7 @@ class Results(QObject):
             return layer
         slot = self._slots[key]
         with _point_kept(self._viewer.dims):
-            is_changed = _update(slot, source, data, spare)
+            is_changed = _update(self._viewer, slot, source, data, spare)
         if is_changed:
             self.changed.emit(slot.layer)
         return slot.layer
@@ -230,7 +214,7 @@ def _fits(slot: _Slot, source: Pixels | None, data: Any, kind: Kind) -> bool:
     return kind not in ("image", "labels") or data.ndim == slot.written.ndim
 
 
-def _update(slot: _Slot, source: Pixels | None, data: Any, spare: Any) -> bool:
+def _update(viewer: ViewerModel, slot: _Slot, source: Pixels | None, data: Any, spare: Any) -> bool:
     """Write to a layer, and say whether that changed it."""
     layer, before, slot.written = slot.layer, slot.written, data
     moved = source is not None and not np.array_equal(slot.matrix, source.matrix())  # type: ignore[arg-type]
@@ -241,7 +225,8 @@ def _update(slot: _Slot, source: Pixels | None, data: Any, spare: Any) -> bool:
     elif slot.kind != "points" and (layer.data.shape, layer.data.dtype) == (data.shape, data.dtype):
         # Writing in place spares napari from working out the extent of the scene again.
         layer.data[...] = data
-        layer.refresh(extent=False, thumbnail=False)
+        with viewer.layers.events.blocker():  # or the layer's row, which has not changed, is painted twice
+            layer.refresh(extent=False, thumbnail=False)
     else:
         layer.data = data.copy()
     if source is not None and moved:

@@ -21,9 +21,10 @@ def unit_ratios(old: Units, new: Units, count: int) -> np.ndarray:
     return ratios
 
 
-def point_on_screen(dims: Dims, units: Units) -> list[float]:
-    """Where the viewer's sliders stand, in the world coordinates of a layer that has these units."""
-    return list(unit_ratios(dims.units, units, dims.ndim) * dims.point)
+def point_on_screen(dims: Dims, units: Units, position: Sequence[float] | None = None) -> list[float]:
+    """A position in the viewer, by default its sliders', in the world of a layer that has these units."""
+    position = dims.point if position is None else position
+    return list(unit_ratios(dims.units, units, len(position)) * position)
 
 
 def world_points(layer: Layer, points: np.ndarray, dims: Dims, units: Units) -> np.ndarray:

@@ -15,7 +15,7 @@ from skimage import data as samples
 
 from segmatch_gui.panels import dialogs
 from segmatch_gui.panels.dock import Dock
-from segmatch_gui.panels.results import select_only
+from segmatch_gui.panels.selection import select_only
 
 PATIENCE_MS = 180_000  # a first run compiles kernels
 

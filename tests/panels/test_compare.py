@@ -9,7 +9,7 @@ import segmatch_gui as sm
 from segmatch_gui import io, measures
 from segmatch_gui.merge import tune
 from segmatch_gui.panels.launch import open_files
-from segmatch_gui.panels.results import select_only
+from segmatch_gui.panels.selection import select_only
 
 
 @pytest.fixture

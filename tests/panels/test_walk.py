@@ -23,7 +23,7 @@ from segmatch_gui.panels.jobs import Jobs, Request
 from segmatch_gui.panels.launch import open_files
 from segmatch_gui.panels.picture import Picture
 from segmatch_gui.panels.pixels import Pixels
-from segmatch_gui.panels.results import select_only
+from segmatch_gui.panels.selection import select_only
 from segmatch_gui.panels.tab import Tab
 from segmatch_gui.panels.widgets import MenuButton
 

@@ -11,7 +11,8 @@ from ..header import is_made_from
 from ..picker import is_labeling, selected_grids
 from ..picture import Picture
 from ..pixels import Scope, check_aligned
-from ..results import is_input, select_only
+from ..results import is_input
+from ..selection import select_only
 from ..tab import Tab
 from ..widgets import Button, Fold, Text, row
 from .matrix import MatrixView

@@ -6,7 +6,8 @@ import numpy as np
 from napari.layers import Layer
 
 from ..pixels import Pixels
-from ..results import Kind, selection_kept
+from ..results import Kind
+from ..selection import selection_kept
 from ..tab import Tab
 from .study import Study
 

@@ -12,7 +12,7 @@ from ...detect import DetectorParameters
 from ...detect.patches import LEAST_SIDE
 from .. import dialogs
 from ..pixels import Pixels
-from ..results import select_only
+from ..selection import select_only
 from ..tab import Tab
 from ..units import world_points
 from ..widgets import Button, MenuButton, row

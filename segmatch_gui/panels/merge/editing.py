@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from napari.layers import Layer
 
-from ..results import select_only
+from ..selection import select_only
 from ..widgets import Button
 from .run import Pair, Run
 
