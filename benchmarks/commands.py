@@ -10,7 +10,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -24,7 +23,7 @@ from segmatch_gui.detect import Detector
 from segmatch_gui.measures.dataset import score_image
 
 from .pictures import KINDS, SHAPES, picture
-from .timing import data_folder
+from .timing import data_folder, one_run
 
 Job = Callable[[], object]
 
@@ -76,9 +75,7 @@ def command(line: str) -> None:
 def timed(job: Job, warm_up: bool) -> float:
     if warm_up:
         job()
-    start = time.perf_counter()
-    job()
-    return time.perf_counter() - start
+    return one_run(job)
 
 
 def main() -> None:

@@ -140,10 +140,12 @@ def time_job(bench: Bench, prepare: Callable[[Bench], Action], image: np.ndarray
 def time_jobs(bench: Bench, image: np.ndarray, kind: str, radius: float) -> None:
     bench.show_only(image)
     bench.dock.header.form.set(radius=radius)
-    bench.show_only(image)
+    bench.show_only(image)  # takes away the preview that a new D starts
     bare, case = bench.bare_labels(image), "{}×{}, {}, D = {}".format(*image.shape[:2], kind, radius)
     print(f"| bare napari | {case} | | {bare.working * 1e3:.0f} ms | {bare.adding * 1e3:.0f} ms | |")
     for title in JOBS if radius == 5 else USING_D:
+        if kind == "flat" and JOBS[title] is detecting:  # an exemplar without structure is refused
+            continue
         seconds, stall, adding, silence = time_job(bench, JOBS[title], image)
         where = f"{title}, {case}"
         stall = note(Goal.STALL, stall / bare.working, where)

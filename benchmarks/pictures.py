@@ -13,7 +13,7 @@ IMAGES = "134035", "19021", "285079", "41033", "86016"
 
 
 def photograph(data: Path) -> np.ndarray:
-    return sm.read_image(data / f"BSDS500/images/val/{IMAGES[0]}.jpg")
+    return sm.read_image(data / f"BSDS500/images/val/{IMAGES[1]}.jpg")
 
 
 def picture(kind: str, shape: tuple[int, int], photo: np.ndarray) -> np.ndarray:

@@ -1,6 +1,5 @@
 """How each engine call's time grows with the pixels, on textured, noisy and flat pictures."""
 
-import time
 from collections import defaultdict
 from functools import partial
 
@@ -13,17 +12,7 @@ from segmatch_gui.oversegment.parameters import METHODS
 from .engine import peak_megabytes
 from .goals import Goal, note
 from .pictures import KINDS, SHAPES, photograph, picture
-from .timing import data_folder
-
-
-def timed(job):
-    """A job of over three seconds runs once: by then the smaller ones have warmed everything up."""
-    times = []
-    while not times or (times[0] < 3 and (len(times) < 4 or sum(times) < 0.5)):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return np.median(times[1:] or times)
+from .timing import data_folder, seconds
 
 
 def similarity(image, radius):
@@ -75,7 +64,8 @@ def main():
         for shape in SHAPES:
             image = picture(kind, shape, photo)
             for title, job in jobs(image, detector):
-                times[title][kind].append(timed(job))
+                # The smaller sizes have warmed everything up for the long runs.
+                times[title][kind].append(seconds(job, budget=0.5, once_from=2))
     print("| call |", " | ".join([*(f"{h}×{w}" for h, w in SHAPES), *KINDS]), "|")
     for title, by_kind in times.items():
         cells = [f"{t * 1e3:,.1f} ms" if t < 1 else f"{t:.1f} s" for t in by_kind["textured"]]

@@ -1,6 +1,7 @@
 """Time SegMatch beside a peer in one run, and print rows of a Markdown table."""
 
 import argparse
+import math
 import statistics
 import time
 from collections.abc import Callable
@@ -14,14 +15,22 @@ def data_folder() -> Path:
     return parser.parse_args().data
 
 
-def seconds(job: Callable[[], object], budget: float = 2.0) -> float:
-    """The median time of the runs that fit in `budget` seconds, after one run to warm up."""
+def one_run(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
     job()
+    return time.perf_counter() - start
+
+
+def seconds(job: Callable[[], object], budget: float = 2.0, once_from: float = math.inf) -> float:
+    """The median time of the runs that fit in `budget` seconds, after one run to warm up.
+
+    If that first run takes longer than `once_from` seconds, it is the only one.
+    """
+    if (first := one_run(job)) > once_from:
+        return first
     times: list[float] = []
     while sum(times) < budget and len(times) < 50:
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
+        times.append(one_run(job))
     return statistics.median(times)
 
 
