@@ -43,7 +43,7 @@ class Notifier(QObject):
         watcher.edited.connect(self._on_edited)
         watcher.redrawn.connect(self._on_redrawn)
         watcher.listed.connect(self._on_listed)
-        watcher.camera_moved.connect(dock.overlay.follow_camera)
+        watcher.camera_moved.connect(self._on_camera)
         watcher.clicked.connect(self._on_clicked)
         watcher.hovered.connect(self._on_hovered)
         dock.destroyed.connect(watcher.stop)
@@ -130,6 +130,10 @@ class Notifier(QObject):
         dock.header.forget(layer)
         for tab in dock.built_tabs.values():
             tab.layer_removed(layer)
+
+    def _on_camera(self) -> None:
+        self._dock.overlay.follow_camera()
+        self._tell(lambda tab: tab.camera_moved())
 
     def _on_clicked(self, position: tuple[float, ...]) -> None:
         self._tell(lambda tab: tab.clicked(self._in_image_units(position)))

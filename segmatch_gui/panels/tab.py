@@ -94,6 +94,9 @@ class Tab(QWidget):
     def clicked(self, position: Sequence[float]) -> None:
         """The canvas was clicked, without dragging or painting, at this world position."""
 
+    def camera_moved(self) -> None:
+        """The user panned or zoomed."""
+
     def hovered(self, position: Sequence[float]) -> None:
         """The mouse moved over the canvas to this world position."""
 

@@ -69,6 +69,14 @@ def test_the_lines_widen_with_the_image(tab, viewer, user):
     assert viewer.layers["coins detections"].edge_width == pytest.approx(2 * before)
 
 
+def test_the_lines_stay_a_screen_pixel_wide_when_zoomed_out(tab, viewer, user):
+    for zoom in (0.2, 0.9):
+        viewer.scene.camera.zoom = zoom
+        user.wait()
+        assert 1 <= viewer.layers["coins detections"].edge_width * zoom < 2
+        np.testing.assert_allclose(drawn_boxes(viewer, GREEN, ORANGE), tab.found.boxes[:, :4], atol=1e-3)
+
+
 def drag(user, start, stop):
     (canvas, first), (_, last) = user.point_at(start), user.point_at(stop)
     left, plain = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -212,6 +220,15 @@ def test_a_mark_can_be_taken_back(tab, user):
     assert tab.detector.parameters.classifier == "svm"
     user.click("Undo")
     np.testing.assert_array_equal(tab.found.boxes, boxes)
+
+
+def test_taking_back_a_mark_brings_back_the_threshold_that_was_set(tab, user):
+    tab.found.slider.setValue(700)
+    threshold = tab.found.threshold
+    user.click("Wrong")
+    assert tab.found.threshold != threshold
+    user.click("Undo")
+    assert tab.found.threshold == threshold
 
 
 def test_marks_on_an_image_of_another_type_are_learnt_until_it_is_deleted(tab, viewer, user):

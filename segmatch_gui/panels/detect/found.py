@@ -1,5 +1,6 @@
 """The detections in the chosen image: their layers, the threshold, and the one that is picked."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from qtpy.QtWidgets import QLabel, QSlider
 from ...detect import Match
 from ..pixels import Pixels
 from ..plots import GREEN, ORANGE
+from ..sight import Viewport
 from ..tab import Tab
 from ..widgets import Button, Check, Choice, column, row, set_tip
 from .answers import Answer
@@ -19,6 +21,7 @@ from .views import MatchView
 
 HEAT, BOXES = "similarity", "detections"
 _STEPS = 1000
+_MOST_WIDENING = 8  # or the numbers would outgrow the picture
 _INKS = np.asarray(ColorArray(["white", GREEN, ORANGE]))  # a number, a box, the picked box
 # Clear where the score is low, so that the picture shows through.
 _GLOW = {
@@ -34,7 +37,7 @@ class Found:
         self._tab, self._judge = tab, judge
         self.answer: Answer | None = None
         self.threshold = 0.0
-        self._chosen_for: object = None  # the kind of score that the user set the threshold for
+        self._chosen: dict[object, float] = {}  # the user's own threshold for each kind of score
         self._guessed_for: tuple[object, object] = None, None  # a detector, and the key of the pixels
         self._listed: int | None = None  # how many detections the layer and the list stand for
         self._can_mark = True
@@ -68,7 +71,9 @@ class Found:
         detector, key = self._guessed_for
         # A guess on each new image would always find something, even where the object is absent.
         is_elsewhere = detector is answer.detector and key != answer.pixels.key
-        if self._chosen_for != self._kind() and not is_elsewhere:
+        if self._kind() in self._chosen:
+            self.threshold = self._chosen[self._kind()]
+        elif not is_elsewhere:
             self.threshold, self._guessed_for = _guess(answer), (answer.detector, answer.pixels.key)
         with QSignalBlocker(self.slider):
             self.slider.setValue(round(np.interp(self.threshold, _span(answer), (0, _STEPS))))
@@ -98,13 +103,27 @@ class Found:
             for index in np.flatnonzero(((inside >= 0) & (inside <= boxes[:, 2:4])).all(axis=1))[:1]:
                 self.ranking.setCurrentIndex(int(index))
 
+    def follow_camera(self) -> None:
+        """Keep the lines wide enough to be seen."""
+        if self.answer:
+            pixels = self.answer.pixels
+            layer = self._tab.results.layer(BOXES, pixels)
+            if layer is not None and layer.edge_width != self._line_width(pixels):
+                self._outline(pixels, self.boxes[:MOST_DRAWN])
+
+    def _line_width(self, pixels: Pixels) -> float:
+        """In the picture's pixels. It doubles as often as it must, so that few zooms need a new drawing."""
+        width, viewport = max(pixels.shape) / 300, Viewport.of(self._tab.viewer)
+        on_screen = width * viewport.scale_of(pixels) if viewport else 1
+        return width * 2 ** math.ceil(-math.log2(np.clip(on_screen, 1 / _MOST_WIDENING, 1)))
+
     def _kind(self) -> object:
         return self.answer and self.answer.detector.parameters
 
     def _slide(self, position: int) -> None:
         if self.answer:
             self.threshold = float(np.interp(position, (0, _STEPS), _span(self.answer)))
-            self._chosen_for = self._kind()
+            self._chosen[self._kind()] = self.threshold
             self._draw()
 
     def _paint(self) -> None:
@@ -135,11 +154,11 @@ class Found:
         self._explain()
 
     def _outline(self, pixels: Pixels, boxes: np.ndarray) -> None:
-        results, width = self._tab.results, max(pixels.shape) / 300
+        results, width = self._tab.results, self._line_width(pixels)
         if len(boxes) or results.layer(BOXES, pixels) is not None:
             look = {"edge_width": width, "vector_style": "line", "opacity": 1}
             layer = results.show(BOXES, pixels, outlines(boxes, width), "vectors", decoration=True, **look)
-            if layer.edge_width != width:  # the image has changed its size
+            if layer.edge_width != width:
                 layer.edge_width = width
 
     def _explain(self) -> None:

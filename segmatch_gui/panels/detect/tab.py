@@ -89,6 +89,7 @@ class DetectTab(Tab):
     def entered(self) -> None:
         self._arrange(self.dock.image)
         self._catch_up()
+        self.camera_moved()
 
     def left(self) -> None:
         if self.dock.isVisible():  # closing the dock leaves the detections in view
@@ -96,6 +97,9 @@ class DetectTab(Tab):
 
     def clicked(self, position: Sequence[float]) -> None:
         self.found.pick(position)
+
+    def camera_moved(self) -> None:
+        self.found.follow_camera()
 
     def layer_removed(self, layer: Layer) -> None:
         if self.sources.forget(layer):
