@@ -157,6 +157,14 @@ def test_clusters_are_found_until_they_lie_beyond_d(user, begin):
         assert "No point sees another cluster" in lesson.reading.text()
 
 
+def test_the_chart_of_gaps_is_measured_all_the_way_to_the_slider(user, begin):
+    lesson = begin(7)
+    lesson.forms["gap"].set(gap=152)
+    user.wait()
+    gaps = lesson.answer.curves[0]
+    assert gaps[-1] == 152 and np.diff(gaps).max() <= 5
+
+
 def viewer_state(viewer):
     layers = [(layer, layer.visible, layer.mode, layer.data.tobytes()) for layer in viewer.layers]
     camera = viewer.scene.camera if hasattr(viewer, "scene") else viewer.camera

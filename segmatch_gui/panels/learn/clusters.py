@@ -19,7 +19,7 @@ from .lesson import Lesson
 
 POINTS = 300
 FRAME_SECONDS = 0.08
-WIDEST = {"Blobs": 400, "Rings": 100}  # the gap at which the chart ends
+WIDEST = {"Blobs": 400, "Rings": 100}  # the gap at which the chart ends, unless the slider is past it
 
 
 class Cloud(Parameters):
@@ -94,7 +94,8 @@ def sweep(cloud: Cloud, progress: Progress) -> Iterator[Sweep]:
 
     shown, here, curves = time.monotonic(), clustering(cloud), []
     adjusted_rand = adjusted_rand_score(here.truth, here.found)
-    gaps = sorted({cloud.gap, *np.linspace(0, WIDEST[cloud.shape], 21).tolist()})
+    step, last = WIDEST[cloud.shape] // 20, max(WIDEST[cloud.shape], int(cloud.gap))
+    gaps = sorted({cloud.gap, *range(0, last + 1, step)})
     for gap in gaps:
         there = clustering(cloud.replace(gap=gap))
         curves.append((gap, there.true_score, there.found_score))
