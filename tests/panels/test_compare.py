@@ -233,6 +233,8 @@ def test_tuning_uses_the_compared_labelings_while_only_a_result_is_selected(user
     tab.tuning.form.set(method="watershed")
     user.click("Tune for me")
     assert tab.tuning.tuning is not None and "2 labelings" in tab.tuning.note.text()
+    tab.tuning.form.set(method="slic", score="smi")
+    assert "Watershed" in tab.tuning.note.text() and "Covering" in tab.tuning.note.text()
 
 
 def test_tuning_reads_a_stack_as_channels_if_the_window_does(user, tab, people, dock, viewer, photo):

@@ -183,7 +183,12 @@ class TuningView(View):
         self.map.show_scores(plane, rows, ticks[-1], (worst, tuning.best_score))
         self.map.mark(np.argwhere(plane == tuning.best_score)[0])
         where = ", ".join(f"{SYMBOLS[name]} {value:g}" for name, value in tuning.best.items())
-        self.note.setText(f"{verdict}: {tuning.best_score:.4f} at {where}. Click a cell to adopt it.")
+        assert self._search is not None
+        asked = self._search.parameters  # the controls may have moved on since
+        self.note.setText(
+            f"{TITLES[asked.method]}. {verdict}: {TITLES[asked.score]} {tuning.best_score:.4f} at {where}. "
+            "Click a cell to adopt it."
+        )
         self.adopt_button.require("")
 
     def _adopt_best(self) -> None:

@@ -69,7 +69,6 @@ class Inspector(QWidget):
         )
         self.summary.setStyleSheet("font-weight: bold")
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.sentence.setMinimumHeight(3 * self.fontMetrics().lineSpacing() + 4)
         self.jump_button = Button("Go there", "Go to the merge that removes this boundary.", self._jump)
         self.force_button = Button(
             "Force", "Join these two segments at this step, whatever it does to S, and go on.", self._force
@@ -84,6 +83,11 @@ class Inspector(QWidget):
         for widget in (self.tree, self.summary, self.sentence, self.numbers):
             layout.addWidget(widget)
         self.clear()
+
+    def showEvent(self, event: object) -> None:
+        """Keep room for the words, so that the buttons stay put. The theme's font is known only now."""
+        for text, lines in ((self.sentence, 5), (self.numbers, 1)):
+            text.setMinimumHeight(lines * text.fontMetrics().lineSpacing() + 4)
 
     def clear(self, summary: str = "") -> None:
         """Forget the run."""
