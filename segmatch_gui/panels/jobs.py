@@ -148,7 +148,8 @@ class Jobs(QObject):
         """Whether an answer may still come under `key`; without a key, whether any thread is at work."""
         if key is None:
             return bool(self._running)
-        return key in self._waiting or (key in self._running and not self._running[key][1].cancelled)
+        running = self._running.get(key)  # in one step, since other jobs ask too
+        return key in self._waiting or (running is not None and not running[1].cancelled)
 
     def titled(self) -> list[tuple[Request, Job]]:
         """The jobs that the user may need to know about, oldest first."""

@@ -26,8 +26,13 @@ def preview(picture: Picture, segmenter: Callable[[int], np.ndarray], least_step
     return Depiction(shown, Labeling(labels), is_preview=True)
 
 
-def wait_for_rest(progress: Progress) -> None:
-    """Hold a costly job back for a moment, in which a moving slider will replace it."""
-    for _ in range(10):
+def wait_for_rest(progress: Progress, is_previewing: Callable[[], bool] = lambda: False) -> None:
+    """Hold a costly job back for a moment, in which a moving slider will replace it.
+
+    The moment starts when the preview is in. Else one slow preview would let the job slow all that follow.
+    """
+    rested = 0
+    while rested < 10:
         progress(0)
         time.sleep(REST_SECONDS / 10)
+        rested += not is_previewing()

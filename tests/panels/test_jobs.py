@@ -5,6 +5,7 @@ import threading
 import pytest
 
 from segmatch_gui.panels.jobs import Jobs, Request
+from segmatch_gui.panels.previews import REST_SECONDS, wait_for_rest
 
 
 @pytest.fixture
@@ -87,3 +88,14 @@ def test_a_job_yields_to_the_window_and_leaves_its_priority_alone(jobs, qtbot):
     qtbot.waitUntil(lambda: bool(seen))
     assert seen[0] > before or before == 19
     assert os.nice(0) == before
+
+
+def test_a_costly_job_waits_for_a_slow_preview(jobs, qtbot):
+    released, shown = threading.Event(), []
+    jobs.submit("preview", Request(lambda _: released.wait(30) and "preview", shown.append))
+    full = Request(lambda progress: wait_for_rest(progress, lambda: jobs.busy("preview")), shown.append)
+    jobs.submit("full", full)
+    qtbot.wait(round(3000 * REST_SECONDS))
+    released.set()
+    qtbot.waitUntil(lambda: not jobs.busy())
+    assert shown == ["preview", None]

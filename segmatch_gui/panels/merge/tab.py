@@ -107,7 +107,7 @@ class MergeTab(Tab):
 
         def work(progress: Progress) -> Iterator[Run]:
             if goal == END and has_preview(recipe):
-                wait_for_rest(progress)
+                wait_for_rest(progress, lambda: self.busy("preview"))
             return compute(recipe, edits, progress)
 
         if self.options.is_slice_by_slice:
