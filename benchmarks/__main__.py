@@ -1,4 +1,4 @@
-"""Check every goal for speed in one run. It needs a display, and takes about 50 minutes.
+"""Check every goal for speed in one run. It needs a display, and takes about an hour.
 
 xvfb-run -a -s "-screen 0 1366x768x24" python -m benchmarks DATA_FOLDER
 """
