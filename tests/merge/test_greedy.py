@@ -188,8 +188,9 @@ def test_a_cancel_does_not_wait_for_a_kernel_on_a_large_picture(kernel, monkeypa
 
 
 def test_progress_reports_change_no_merge():
-    f = sm.image_affinity(camera(), radius=2)
-    np.testing.assert_array_equal(sm.greedy_merge(f).pairs, sm.greedy_merge(f, progress=lambda _: None).pairs)
+    f, shares = sm.image_affinity(camera(), radius=2), []
+    np.testing.assert_array_equal(sm.greedy_merge(f).pairs, sm.greedy_merge(f, progress=shares.append).pairs)
+    assert (np.diff(shares) > -1e-9).all()
 
 
 def test_bad_starts_are_refused():
