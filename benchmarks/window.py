@@ -6,7 +6,6 @@ xvfb-run -a -s "-screen 0 1366x768x24" python -m benchmarks.window DATA_FOLDER
 import itertools
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -17,7 +16,7 @@ from .bench import Bench
 from .goals import Goal, note
 from .jobs import detecting
 from .pictures import KINDS, SHAPES, photograph, picture
-from .timing import data_folder
+from .timing import data_folder, one_run
 
 SHOW_AND_LEAVE = """
 from qtpy.QtWidgets import QApplication
@@ -93,9 +92,7 @@ def time_lessons(bench: Bench, photo: np.ndarray) -> None:
 
 
 def start_time(code: str) -> float:
-    start = time.perf_counter()
-    subprocess.run([sys.executable, "-c", code + SHOW_AND_LEAVE], check=True)
-    return time.perf_counter() - start
+    return one_run(partial(subprocess.run, [sys.executable, "-c", code + SHOW_AND_LEAVE], check=True))
 
 
 def main() -> None:
